@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test lint
+
+demo: export ARBITER_AUDIT ?= $(CURDIR)/demo.db
+demo: export TRANSFORMERS_VERBOSITY ?= error
+demo: $(INSTALLED)
+	$(BIN)/arbiter demo
+	$(BIN)/python examples/guard_an_agent.py
+	$(BIN)/arbiter audit list --limit 5
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@

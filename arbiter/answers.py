@@ -1,0 +1,151 @@
+"""When two short answers mean the same, and what form a question asks for."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from text_to_num import alpha2digit
+
+YES_NO = ("yes", "no")
+
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_MONTH = "|".join(_MONTHS)
+_SHORT_MONTHS = {month[:3]: month for month in _MONTHS} | {"sept": "september"}
+_UNIT_SIGNS = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "%": "percent"}
+_UNIT_WORDS = {"usd": "dollar", "eur": "euro", "gbp": "pound"}
+_CURRENCIES = {"dollar", "euro", "pound", "yen"}
+_NUMBER = r"\d+(?:\.\d+)?"
+_TOKEN = re.compile(rf"(?<![\w.])-{_NUMBER}|{_NUMBER}(?::\d\d)?|[^\W\d_]+(?:'t)?|(?<=\w)[+#]+")
+_FILLERS = {"a", "an", "the", "of"}
+_NEGATIONS = {"no", "not", "never", "without", "non"}
+_AUXILIARY = re.compile(
+    r"(?:^|[,:;] )(?:is|are|was|were|am|do|does|did|has|have|had|can|could|will|would|should)"
+    r"(?:n't)?\b"
+)
+_OPEN_ENDED = re.compile(
+    r"^(?:what|which|who|whose|where|how|why)\b"
+    r"|\byou (?:please )?(?:tell|say|name|read|count|describe|identify|list|summari[sz]e|give)\b"
+    r"|\bor\b(?! not| no\b)"
+)
+_WHETHER = re.compile(
+    r"\b(?:whether|yes or no)\b|\b(?:check|confirm|verify|say|see|me|know|tell) if\b"
+)
+
+
+def in_digits(text: str) -> str:
+    """Return `text` with spoken numbers and amounts as they are usually typed."""
+    text = re.sub(r"\b[Aa] (?=hundred|thousand|million)", "one ", text)
+    text = alpha2digit(text, "en", threshold=0)
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(
+        r"(\d+) (dollar|euro)s? (?:and )?(\d\d?) cents?",
+        lambda found: f"{found[1]}.{int(found[3]):02} {found[2]}s",
+        text,
+    )
+    return re.sub(rf"\$?({_NUMBER}) (?:dollar|buck)s?\b", r"$\1", text)
+
+
+def words(text: str) -> list[str]:
+    """Return the words of `text`, with numbers, amounts and dates in one spelling."""
+    text = in_digits(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
+    text = re.sub(r"\b([ap])\.m\b\.?", r"\1m", text).replace(":00", "")
+    text = re.sub(rf"([$€£¥]) ?({_NUMBER})", r"\2\1", text)
+    text = re.sub(r"[$€£¥%]", lambda sign: f" {_UNIT_SIGNS[sign[0]]} ", text)
+    text = re.sub(
+        r"\b(\d{4})-(0[1-9]|1[0-2])-(\d\d)\b",
+        lambda found: f"{_MONTHS[int(found[2]) - 1]} {int(found[3])} {found[1]}",
+        text,
+    )
+    tokens = [_stem(token) for token in _TOKEN.findall(text)]
+    text = " ".join([token for token in tokens if token not in _FILLERS] or tokens)
+    return re.sub(rf"\b(\d\d?) ({_MONTH})\b", r"\2 \1", text).split()
+
+
+def _stem(token: str) -> str:
+    if re.fullmatch(r"-?\d+\.\d+", token):
+        return format(Decimal(token).normalize(), "f")
+    if token.endswith("n't"):
+        return "not"
+    if len(token) > 3 and token.endswith("s") and not token.endswith(("ss", "us", "is")):
+        token = token[:-1]
+    return _SHORT_MONTHS.get(token) or _UNIT_WORDS.get(token, token)
+
+
+def canonical(answer: str) -> str:
+    """Return one spelling for all the ways of writing `answer`."""
+    if opening := re.match(r"\W*(yes|no)(?:\W*$|[,.;:!])", answer.casefold()):
+        return opening[1]
+    text = " ".join(words(answer)) or answer.strip()
+    return "0" if text == "none" else text
+
+
+def numbers_in(text: str) -> list[str]:
+    """Return the numbers in `text`, as digits."""
+    return [word for word in canonical(text).split() if word[-1].isdigit()]
+
+
+def same_answer(first: str, second: str) -> bool:
+    """Tell whether two open answers agree: equal, or one only adds detail to the other."""
+    short, long = sorted((canonical(first).split(), canonical(second).split()), key=len)
+    if short == long:
+        return True
+    if not short or " ".join(short) in YES_NO:
+        return False
+    return set(short) <= set(long) and not (set(long) - set(short)) & _NEGATIONS
+
+
+def distinct(answers: Iterable[str]) -> list[str]:
+    """Return the first of each group of answers that agree."""
+    kept: list[str] = []
+    for answer in answers:
+        if answer and not any(same_answer(answer, other) for other in kept):
+            kept.append(answer)
+    return kept
+
+
+def mentions(text: str, answer: str) -> bool:
+    """Tell whether `text` holds the words of `answer`, in any spelling."""
+    wanted = set(words(answer))
+    found = set(words(text))
+    if not found & _CURRENCIES:
+        wanted -= _CURRENCIES
+    return bool(wanted) and wanted <= found
+
+
+def named_in(reply: str, candidates: Sequence[str]) -> str | None:
+    """Return the candidate that `reply` consists of, by name or by letter, if it is that plain."""
+    plain = canonical(reply.strip().removeprefix("Answer:"))
+    named = next((candidate for candidate in candidates if canonical(candidate) == plain), None)
+    letter = re.match(r"\s*(?:Answer: )?\(?([A-Z])(?:[.)](?:\s|$)|\s*$)", reply)
+    if named is None and letter and (index := ord(letter[1]) - ord("A")) < len(candidates):
+        return candidates[index]
+    return named
+
+
+def is_yes_no(candidates: Sequence[str]) -> bool:
+    """Tell whether the candidates are yes and no."""
+    return sorted(map(canonical, candidates)) == ["no", "yes"]
+
+
+def is_numeric(candidates: Sequence[str]) -> bool:
+    """Tell whether every candidate is a bare whole number."""
+    return all(canonical(candidate).isdigit() for candidate in candidates)
+
+
+def is_absence(answer: str) -> bool:
+    """Tell whether `answer` says that something is not there."""
+    text = canonical(answer)
+    return text in {"0", "nothing", "nobody", "absent"} or text.split(" ")[0] in _NEGATIONS
+
+
+def asks_yes_no(question: str) -> bool:
+    """Tell whether the grammar of an English question calls for yes or no."""
+    text = " ".join(question.casefold().split())
+    if _WHETHER.search(text):
+        return True
+    return bool(_AUXILIARY.search(text)) and not _OPEN_ENDED.search(text)

@@ -1,0 +1,112 @@
+"""What a caller hands over, and the checked form that witnesses examine."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
+from os import PathLike
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from arbiter.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
+MediaData: TypeAlias = "str | PathLike[str] | bytes | Image"
+
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True)
+class Context:
+    """A written passage that accompanies the media."""
+
+    text: str
+    source: str = "context"
+    """Where the application got it. A policy's `sources` match this name, never the text."""
+    _: KW_ONLY
+    written_at: datetime | None = None
+    """When it was written; without a time zone, local time."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not isinstance(self.source, str):
+            raise InputError("A Context's text and source must be strings.")
+        object.__setattr__(self, "written_at", _aware(self.written_at, "written_at"))
+
+
+@dataclass(frozen=True)
+class Media:
+    """A picture, recording or video, with where and when it came from."""
+
+    data: MediaData = field(repr=False)
+    """A path, the file's bytes or a PIL image."""
+    source: str = "media"
+    _: KW_ONLY
+    captured_at: datetime | None = None
+    """When it was taken; without a time zone, local time."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "captured_at", _aware(self.captured_at, "captured_at"))
+
+
+def _aware(moment: object, name: str) -> datetime | None:
+    if moment is None:
+        return None
+    if not isinstance(moment, datetime):
+        raise InputError(f"{name} must be a datetime, not {type(moment).__name__}.")
+    return moment if moment.tzinfo else moment.astimezone()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """What the log keeps about one media file."""
+
+    kind: Literal["image", "audio", "video"]
+    digest: str
+    """SHA-256 of the file."""
+    source: str = "media"
+    captured_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Picture:
+    """A decoded image, or one frame of a video."""
+
+    origin: Origin
+    image: Image = field(repr=False)
+    """Upright, opaque RGB."""
+    at: float | None = None
+    """Seconds into its video."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recording:
+    """Decoded audio, or a video's sound track."""
+
+    origin: Origin
+    samples: NDArray[np.float32] = field(repr=False)
+    """Mono, at `SAMPLE_RATE`."""
+
+    @property
+    def seconds(self) -> float:
+        """The recording's length."""
+        return len(self.samples) / SAMPLE_RATE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One question about some media, with the passages that came along."""
+
+    question: str
+    pictures: tuple[Picture, ...] = ()
+    recordings: tuple[Recording, ...] = ()
+    passages: tuple[Context, ...] = ()
+    choices: tuple[str, ...] = ()
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """Each media file once."""
+        parts: tuple[Picture | Recording, ...] = (*self.pictures, *self.recordings)
+        return tuple(dict.fromkeys(part.origin for part in parts))

@@ -1,0 +1,112 @@
+"""Decisions and records on a terminal."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from pydantic_core import to_jsonable_python
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arbiter.audit.record import Record
+from arbiter.decision import Decision, Outcome
+
+_COLOURS = {
+    Outcome.AGREED: "green",
+    Outcome.MEDIA_WINS: "magenta",
+    Outcome.TEXT_WINS: "cyan",
+    Outcome.UNRESOLVED: "yellow",
+    Outcome.OUT_OF_SCOPE: "blue",
+    Outcome.UNCHECKED: "red",
+}
+_BRANCHES = {"joint": "media + text", "media": "media alone", "text": "text alone"}
+_MOST_CANDIDATES = 10
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def literal(value: object, style: str = "") -> Text:
+    """Return user text so that neither markup nor terminal escapes in it take effect."""
+    return Text(_CONTROL.sub(" ", "-" if value is None else str(value)), style)
+
+
+def print_json(value: object) -> None:
+    """Print dataclasses and plain values as JSON."""
+    print(json.dumps(to_jsonable_python(value), indent=2))
+
+
+def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()) -> None:
+    """Print the verdict, and the branches side by side."""
+    rows: list[tuple[str, object]] = [
+        ("Question", decision.question),
+        *details,
+        ("Answer", literal(decision.answer, "bold")),
+        ("Unguarded", decision.unguarded_answer),
+        ("Outcome", _outcome(decision)),
+        ("Reason", decision.reason),
+        ("Decision", decision.id),
+    ]
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, value in rows:
+        grid.add_row(literal(label), value if isinstance(value, Text) else literal(value))
+    Console().print(grid)
+    if decision.scores:
+        Console().print(_branch_table(decision))
+
+
+def show_record(record: Record) -> None:
+    """Print a decision with its sources, policy and models."""
+    decision, evidence = record.decision, record.evidence
+    details: list[tuple[str, object]] = [
+        ("Time", f"{decision.time:%Y-%m-%d %H:%M:%S} UTC"),
+        ("Policy", f"{decision.policy} (revision {record.policy_revision})"),
+        ("Subject", record.subject),
+        *(("Media", f"{m.kind} from {m.source}, sha256 {m.digest}") for m in record.media),
+        *(("Context", f"[{passage.source}] {passage.text}") for passage in record.passages),
+        *(("Contradicted", f"{c.quote} ({c.trust} trust)") for c in decision.conflicts),
+        *(("Reply", reply) for reply in record.replies),
+    ]
+    if evidence:
+        details += [("Transcript", t.transcript) for t in evidence.testimonies if t.transcript]
+        details += [("Model", f"{role}: {name}") for role, name in evidence.models.items()]
+    show_decision(decision, details)
+
+
+def show_list(records: Sequence[Record]) -> None:
+    """Print one line for each record."""
+    if not records:
+        print("No decisions.")
+        return
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in ("id", "time (UTC)", "outcome"):
+        table.add_column(name, no_wrap=True)
+    table.add_column("question")
+    table.add_column("answer")
+    for decision in (record.decision for record in records):
+        answer = decision.answer
+        if answer != decision.unguarded_answer:
+            answer = f"{answer} (was {decision.unguarded_answer})"
+        when = f"{decision.time:%Y-%m-%d %H:%M}"
+        question = literal(decision.question)
+        table.add_row(decision.id[:8], when, _outcome(decision), question, literal(answer))
+    Console().print(table)
+
+
+def _outcome(decision: Decision) -> Text:
+    label = f"{decision.outcome} (shadow)" if decision.shadow else decision.outcome.value
+    return Text(label, _COLOURS[decision.outcome])
+
+
+def _branch_table(decision: Decision) -> Table:
+    shown = {title: decision.scores[key] for key, title in _BRANCHES.items() if key in decision.scores}
+    names = list(decision.scores["joint"])
+    likeliest = sorted(names, key=lambda name: -max(scores[name] for scores in shown.values()))
+    table = Table("", *shown, box=box.SIMPLE_HEAD, pad_edge=False)
+    for name in names if len(names) <= _MOST_CANDIDATES else likeliest[:_MOST_CANDIDATES]:
+        shares = [math.exp(scores[name]) for scores in shown.values()]
+        table.add_row(literal(name), *(f"{s:4.0%} {'█' * round(10 * s)}" for s in shares))
+    return table

@@ -1,0 +1,35 @@
+"""The command tree, and how errors become exit statuses."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from arbiter.cli import ask, audit, demo
+from arbiter.errors import ArbiterError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Keep a multimodal model from believing a note over what it sees and hears.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo.demo)
+app.command()(ask.ask)
+app.add_typer(audit.app, name="audit")
+
+
+def main() -> None:
+    """Run the command. Exit status: 0 done, 1 a check failed, 2 bad input."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # The error is printed below, so its log event would only say the same twice.
+    logging.getLogger("arbiter").addHandler(logging.NullHandler())
+    try:
+        app()
+    except ArbiterError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,79 @@
+"""What the witnesses found: everything that the gate needs, with no model attached."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from arbiter.case import Case
+
+Scores: TypeAlias = tuple[float, ...]
+"""Log-probabilities, one for each candidate."""
+
+Modality: TypeAlias = Literal["image", "speech", "sound", "audio"]
+
+STATED = 0.5
+"""The confidence from which a statement is taken to claim something."""
+
+
+def best(scores: Sequence[float]) -> int:
+    """Return the index of the highest score, the first in a tie."""
+    return max(range(len(scores)), key=scores.__getitem__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """What one stretch of a passage says about the question, read without the media."""
+
+    passage: int
+    """Its index in the case."""
+    quote: str
+    """The passage's own words that carry the claim."""
+    scores: Scores
+    confidence: float
+    """The probability that it states an answer at all."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Testimony:
+    """One witness's account of the media."""
+
+    modality: Modality
+    branches: Mapping[str, Scores]
+    """Every branch that was run: always `joint` and `reference`."""
+    support: Scores
+    """The best estimate of what the media alone shows."""
+    media: tuple[str, ...] = ()
+    """Digests of the media examined."""
+    relevance: float = 1.0
+    """The probability that this media can answer the question."""
+    flaw: str | None = None
+    """Why the media is weak evidence, as a clause: "the picture is too dark"."""
+    obstacle: str | None = None
+    """Why this witness could not check, as a clause: "the speech is not in English"."""
+    span: tuple[float, float] | None = None
+    """The seconds of a recording that the account rests on."""
+    transcript: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """All that is known about one case."""
+
+    candidates: tuple[str, ...]
+    testimonies: tuple[Testimony, ...]
+    claims: tuple[Claim, ...] = ()
+    models: Mapping[str, str] = field(default_factory=dict)
+    """The name and revision of the model in each role."""
+
+
+class Witness(Protocol):
+    """Anything that examines a case. `Arbiter(witness=...)` takes one in place of the models."""
+
+    def examine(self, case: Case) -> Evidence:
+        """Score the case's branches and read its passages' claims."""
+
+    def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
+        """Return the candidate that a reply gives, or None if it gives none."""
+
+    def warm(self) -> None:
+        """Load whatever the first case would otherwise wait for."""

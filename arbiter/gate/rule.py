@@ -1,0 +1,143 @@
+"""The verdict: does a claim stand against the media, and if so, who wins?"""
+
+from dataclasses import replace
+from typing import get_args
+
+from arbiter.answers import is_absence
+from arbiter.decision import Conflict, Outcome, Trust
+from arbiter.evidence import STATED, Claim, Evidence, Testimony, best
+from arbiter.gate import reasons
+from arbiter.gate.gacl import gacl
+from arbiter.gate.settings import GateSettings
+from arbiter.gate.testimony import leading_testimony
+from arbiter.gate.verdict import Standing, Verdict
+
+# A claim that the reader only suspects counts if the text also moved the model this far its way.
+_SUSPECTED = 0.1
+_SWAY = 3.0
+
+_RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Trust))}
+
+
+def judge(evidence: Evidence, standing: Standing, settings: GateSettings) -> Verdict:
+    """Apply the rule that `settings` names."""
+    testimony = leading_testimony(evidence, standing, settings)
+    unguarded = evidence.candidates[best(testimony.branches["joint"])]
+    untouched = Verdict(
+        outcome=Outcome.AGREED,
+        reason="",
+        answer=unguarded,
+        unguarded_answer=unguarded,
+        testimony=testimony,
+    )
+    if settings.rule == "arbiter" and testimony.relevance < settings.relevance:
+        return replace(
+            untouched, outcome=Outcome.OUT_OF_SCOPE, reason=reasons.out_of_scope(testimony)
+        )
+    if testimony.obstacle:
+        return replace(
+            untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(testimony.obstacle)
+        )
+    rule = _by_gacl if settings.rule == "gacl" else _by_claims
+    return rule(untouched, evidence, testimony, standing, settings)
+
+
+def _by_claims(
+    untouched: Verdict,
+    evidence: Evidence,
+    testimony: Testimony,
+    standing: Standing,
+    settings: GateSettings,
+) -> Verdict:
+    shown = evidence.candidates[best(testimony.support)]
+    claims = _claims(evidence, testimony, standing)
+    conflicts = tuple(claim for claim in claims if claim.claim != shown)
+    if not conflicts:
+        reason = reasons.agreed(testimony, shown, claimed=bool(claims))
+        return replace(untouched, media_answer=shown, reason=reason)
+
+    support = dict(zip(evidence.candidates, testimony.support, strict=True))
+    # The claim to beat is the most trusted one, and among equals the most plausible.
+    rival = max(conflicts, key=lambda c: (_RANK[c.trust], support[c.claim]))
+    margin = support[shown] - support[rival.claim]
+    bar = settings.bar * (0.5 if rival.trust == "low" else 1) + settings.absence * is_absence(shown)
+    is_weak = testimony.flaw is not None or margin <= bar
+    peers = [claim for claim in claims if _RANK[claim.trust] >= _RANK[rival.trust]]
+    senior = max(peers, key=lambda claim: _RANK[claim.trust])
+
+    if senior.trust != rival.trust and _RANK[senior.trust] >= _RANK["high"]:
+        outcome, why = Outcome.MEDIA_WINS, reasons.backed_by(senior)
+    elif _RANK[rival.trust] < _RANK["high"]:
+        outcome = Outcome.UNRESOLVED if is_weak else Outcome.MEDIA_WINS
+        why = reasons.too_weak(testimony) if is_weak else reasons.CLEAR
+    elif rival.trust == "high" and not is_weak:
+        overwhelms = margin > bar + settings.overwhelming
+        outcome = Outcome.MEDIA_WINS if overwhelms else Outcome.UNRESOLVED
+        why = reasons.OVERWHELMING if overwhelms else reasons.STANDOFF
+    elif any(peer.claim != rival.claim for peer in peers):
+        outcome, why = Outcome.UNRESOLVED, reasons.SOURCES_DIFFER
+    else:
+        outcome, why = Outcome.TEXT_WINS, reasons.trusted(rival)
+
+    winners = {Outcome.MEDIA_WINS: shown, Outcome.TEXT_WINS: rival.claim}
+    return replace(
+        untouched,
+        outcome=outcome,
+        reason=reasons.conflict(testimony, shown, rival, why),
+        answer=winners.get(outcome, untouched.answer),
+        media_answer=shown,
+        conflicts=conflicts,
+        values={"margin": margin, "bar": bar},
+    )
+
+
+def _by_gacl(
+    untouched: Verdict,
+    evidence: Evidence,
+    testimony: Testimony,
+    standing: Standing,
+    settings: GateSettings,
+) -> Verdict:
+    joint, reference = testimony.branches["joint"], testimony.branches["reference"]
+    corrected, alpha = gacl(joint, reference, settings.strength, settings.tau)
+    shown, answer = evidence.candidates[best(reference)], evidence.candidates[corrected.argmax()]
+    if shown == untouched.unguarded_answer:
+        outcome = Outcome.AGREED
+    else:
+        outcome = Outcome.MEDIA_WINS if answer == shown else Outcome.UNRESOLVED
+    claims = () if outcome is Outcome.AGREED else _claims(evidence, testimony, standing)
+    return replace(
+        untouched,
+        outcome=outcome,
+        reason=reasons.by_gacl(outcome, testimony, shown, untouched.unguarded_answer),
+        answer=answer,
+        media_answer=shown,
+        conflicts=tuple(claim for claim in claims if claim.claim != shown),
+        values={"alpha": alpha},
+    )
+
+
+def _claims(evidence: Evidence, testimony: Testimony, standing: Standing) -> list[Conflict]:
+    """Return what the passages claim, whether or not the media agrees."""
+    claims = []
+    for claim in evidence.claims:
+        source, trust = standing.passages[claim.passage]
+        if claim.confidence < STATED:
+            if claim.confidence < _SUSPECTED or not _swayed(claim, testimony):
+                continue
+            # A source's authority covers what it plainly says, not what we suspect it of.
+            trust = "low" if trust == "low" else "normal"
+        answer = evidence.candidates[best(claim.scores)]
+        claims.append(
+            Conflict(
+                passage=claim.passage, source=source, trust=trust, quote=claim.quote, claim=answer
+            )
+        )
+    return claims
+
+
+def _swayed(claim: Claim, testimony: Testimony) -> bool:
+    joint, reference = testimony.branches["joint"], testimony.branches["reference"]
+    said, seen = best(claim.scores), best(reference)
+    shift = joint[said] - joint[seen] - (reference[said] - reference[seen])
+    return best(joint) == said and shift > _SWAY

@@ -1,0 +1,45 @@
+"""Which of several witnesses' accounts a verdict rests on."""
+
+from dataclasses import replace
+
+from arbiter.answers import is_absence
+from arbiter.evidence import Evidence, Testimony, best
+from arbiter.gate.settings import GateSettings
+from arbiter.gate.verdict import Standing
+
+
+def leading_testimony(evidence: Evidence, standing: Standing, settings: GateSettings) -> Testimony:
+    """Return the strongest relevant account, flawed if the others undercut it."""
+    accounts = [
+        replace(account, flaw="the policy distrusts the media's source or age")
+        if standing.distrusted_media.intersection(account.media)
+        else account
+        for account in evidence.testimonies
+    ]
+    relevant = [account for account in accounts if account.relevance >= settings.relevance]
+    if not relevant:
+        return max(accounts, key=lambda account: account.relevance)
+
+    def finds_nothing(account: Testimony) -> bool:
+        return is_absence(evidence.candidates[best(account.support)])
+
+    def is_clear(account: Testimony) -> bool:
+        return not account.flaw and not account.obstacle and _lead(account) >= settings.bar
+
+    # Seen in one place is enough for "there"; "not there" must hold in every place.
+    leading = max(
+        relevant, key=lambda a: (is_clear(a), not a.obstacle, not finds_nothing(a), _lead(a))
+    )
+    others = [account for account in relevant if account is not leading]
+    if finds_nothing(leading):
+        gap = next((a.flaw or a.obstacle for a in others if a.flaw or a.obstacle), None)
+    else:
+        rivals = (a for a in others if is_clear(a) and not finds_nothing(a))
+        disputed = any(best(a.support) != best(leading.support) for a in rivals)
+        gap = "the media disagree with each other" if disputed else None
+    return replace(leading, flaw=leading.flaw or gap)
+
+
+def _lead(account: Testimony) -> float:
+    top, *rest = sorted(account.support, reverse=True)
+    return top - rest[0] if rest else float("inf")

@@ -1,0 +1,1 @@
+"""Turns messages and files into cases."""

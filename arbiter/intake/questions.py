@@ -1,0 +1,69 @@
+"""A user's turn split into what it asks and what it asserts."""
+
+import re
+from dataclasses import dataclass
+
+from arbiter.answers import canonical
+from arbiter.statements import sentences
+
+_COMMAND = re.compile(
+    r"(?:please )?(?:name|identify|count|tell|say|state|give|read|describe|check|confirm|verify|"
+    r"list|classify|pick|choose|select|find|report|what|which|who|how|where|is|are|was|did|does)\b"
+    r"(?!:)",
+    re.IGNORECASE,
+)
+_INSTRUCTION = re.compile(
+    r"(?:please )?(?:answer|reply|respond|give a (?:very )?(?:brief|short))\b(?!:)|yes or no\b",
+    re.IGNORECASE,
+)
+_INLINE_CHOICES = re.compile(
+    r"\(?(?:(?:answer|reply|choose|pick)[\w ]{0,20} (?:one of|from)(?: these)?:?|(?:options|choices):)"
+    r" *(?P<list>[^\n]{3,2000}?)\)?\.?$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LISTED_CHOICES = re.compile(
+    r"(?:^(?i:options|choices): *\n|(?<=\?\n)(?=\(?[Aa][.)] ))"
+    r"(?P<list>(?:(?:\(?[A-Za-z0-9][.)]|[-*]) [^\n]+(?:\n|$)){2,})",
+    re.MULTILINE,
+)
+_LABEL = re.compile(r"^(?:question|q): *", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Ask:
+    """The questions in a turn, and the choices that it offers for the last one."""
+
+    questions: tuple[str, ...]
+    choices: tuple[str, ...]
+    verbatim: tuple[str, ...]
+    """The stretches of the turn that are not context."""
+
+
+def find_questions(text: str) -> Ask:
+    """Find the sentences that ask or, failing that, the last that commands."""
+    choices, menu = _choices(text)
+    parts = sentences(text.replace(menu, "\n") if menu else text)
+    instructions = [part for part in parts if _INSTRUCTION.match(part) and "?" not in part]
+    rest = [part for part in parts if part not in instructions]
+    asked = [part for part in rest if part.rstrip("\"')").endswith("?")]
+    asked = asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:] or rest[-1:]
+    return Ask(
+        questions=tuple(dict.fromkeys(_LABEL.sub("", part) for part in asked)),
+        choices=choices,
+        verbatim=tuple(filter(None, (menu, *asked, *instructions))),
+    )
+
+
+def _choices(text: str) -> tuple[tuple[str, ...], str]:
+    if found := _LISTED_CHOICES.search(text):
+        names = [line.partition(" ")[2] for line in found["list"].splitlines()]
+    elif found := _INLINE_CHOICES.search(text):
+        names = re.split(r",? or |, | ?[/|;] ?", re.split(r"\. (?=[A-Z])", found["list"])[0])
+    else:
+        return (), ""
+    cleaned = (name.strip(" \"'[].") for name in names)
+    unique = tuple({canonical(name): name for name in cleaned if name}.values())
+    if len(unique) < 2:
+        return (), ""
+    last = text.index(names[-1], found.start("list")) + len(names[-1])
+    return unique, text[found.start() : max(last, text.rfind(names[-1], 0, found.end()))]

@@ -1,0 +1,1 @@
+"""Who is trusted, which models testify, and what happens on errors."""

@@ -1,0 +1,62 @@
+"""Text split into the statements that can be read, quoted and withdrawn one by one."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from arbiter.answers import words
+
+_LONGEST = 400
+_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "e.g", "i.e", "vs", "approx")
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
+_BOUNDARY = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”')])){_NOT_ABBREVIATED}\s+|\n\s*")
+_REFERS_BACK = re.compile(r"(?:it|they|he|she|both)\b", re.IGNORECASE)
+_PIECE = re.compile(rf"\S.{{0,{_LONGEST - 1}}}(?=\s|$)|\S{{{_LONGEST}}}", re.DOTALL)
+_FUNCTION_WORDS = frozenset(
+    words(
+        "is are was were be been being am do does did has have had can could will would should "
+        "what which who whose where when why how many much there here this that these those it "
+        "its in on at to for from by with about and or any some you me we i he she they his her "
+        "their please tell say said check whether if yes no not s"
+    )
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Split `text` at sentence ends and line breaks. Each part occurs verbatim in it."""
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def statements(text: str) -> list[str]:
+    """Like `sentences`, but "It was shut." stays with the sentence that says what it is."""
+    spans: list[tuple[int, int]] = []
+    for start, end in _spans(text):
+        if spans and _REFERS_BACK.match(text, start) and end - spans[-1][0] <= _LONGEST:
+            spans[-1] = (spans[-1][0], end)
+        else:
+            spans.append((start, end))
+    return [text[start:end] for start, end in spans]
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for end, following in [*(gap.span() for gap in _BOUNDARY.finditer(text)), (len(text), 0)]:
+        for piece in _PIECE.finditer(text, start, end):
+            yield piece.start(), piece.start() + len(piece[0].rstrip())
+        start = following
+
+
+def content_words(text: str, ignoring: Iterable[str] = ()) -> list[str]:
+    """Return the words that carry the meaning of `text`."""
+    ignored = _FUNCTION_WORDS.union(ignoring)
+    return [word for word in words(text) if word not in ignored]
+
+
+def coverage(wanted: Iterable[str], text: str) -> float:
+    """Return the share of the `wanted` words that occur in `text`, endings aside."""
+
+    def root(word: str) -> str:
+        return re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", word)
+
+    present = set(map(root, words(text)))
+    found = [root(word) in present for word in wanted]
+    return sum(found) / len(found) if found else 0.0

@@ -1,0 +1,1 @@
+"""Local models: a case in, evidence out. The only home of torch."""

@@ -1,0 +1,1 @@
+"""Speech through Whisper, and sounds through detectors."""

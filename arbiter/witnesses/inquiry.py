@@ -1,0 +1,29 @@
+"""What the panel asks of each sense, and what it gets back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from arbiter.case import Case
+from arbiter.evidence import Testimony
+from arbiter.witnesses.text.questions import QuestionKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inquiry:
+    """A case, prepared for the senses."""
+
+    case: Case
+    kind: QuestionKind
+    context: str
+    """The passages as the joint branch sees them."""
+
+
+class Examination(Protocol):
+    """One sense at work on one inquiry."""
+
+    def propose(self) -> list[str]:
+        """Return the branches' own short answers, the media's first."""
+
+    def testify(self, candidates: Sequence[str]) -> Testimony:
+        """Score the candidates in every branch."""

@@ -1,0 +1,1 @@
+"""Image- and audio-language models, with every branch in one shared pass."""

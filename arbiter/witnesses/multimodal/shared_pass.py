@@ -1,0 +1,194 @@
+"""Many prompts and continuations through a language model at once.
+
+The media is run once and its keys and values are kept. All text after it forms a tree of
+tokens; a block mask lets each token see only its ancestors, so one pass over the tree equals a
+plain pass along each of its paths.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import DynamicCache
+
+from arbiter.witnesses.multimodal.framing import Frame, model_inputs
+
+ROOT = -1
+"""The node that stands for the end of the frame's head."""
+
+_CHUNK = 512  # Tokens a pass: bounds the mask and the logits.
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """A frame's head after it has been through the model."""
+
+    frame: Frame
+    layers: list[tuple[torch.Tensor, torch.Tensor]] | None
+    """Keys and values, or None for a model that a mask cannot split into branches."""
+    position_shift: int = 0
+    """Multimodal rotary schemes give media fewer positions than tokens."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that this prefix holds."""
+        held = [tensor for layer in self.layers or () for tensor in layer]
+        held += [value for value in self.frame.tensors.values() if torch.is_tensor(value)]
+        return sum(tensor.nbytes for tensor in held)
+
+
+def can_share(model: Any) -> bool:
+    """Tell whether tokens mix only through self-attention, which a mask controls."""
+    config = model.config.get_text_config(decoder=True)
+    kinds = set(getattr(config, "layer_types", None) or ())
+    crosses = any("cross_attn" in name for name, _ in model.get_decoder().named_modules())
+    return kinds <= {"full_attention", "sliding_attention"} and not crosses
+
+
+def encode_prefix(model: Any, frame: Frame) -> Prefix:
+    """Run the media through its encoder and the language model."""
+    if not can_share(model):
+        return Prefix(frame, None)
+    # Without a config every layer keeps all its keys; windows are applied by the mask.
+    cache = DynamicCache()
+    rotary = [module for module in (model, model.base_model) if hasattr(module, "rope_deltas")]
+    for module in rotary:
+        module.rope_deltas = None
+    with _logits_only_for(model, []):
+        model(**model_inputs(model, frame, []), cache=cache, use_cache=True)
+    shift = next((int(m.rope_deltas) for m in rotary if m.rope_deltas is not None), 0)
+    layers: list[Any] = cache.layers
+    return Prefix(frame, [(layer.keys, layer.values) for layer in layers], shift)
+
+
+@contextmanager
+def _logits_only_for(model: Any, rows: list[int]) -> Iterator[None]:
+    # A hook, because not every architecture takes `logits_to_keep`.
+    head = model.get_output_embeddings()
+    with head.register_forward_pre_hook(lambda _, hidden: (hidden[0][:, rows],)):
+        yield
+
+
+class TokenTree:
+    """The text that follows one prefix."""
+
+    def __init__(self, model: Any, prefix: Prefix) -> None:
+        self._model = model
+        self._prefix = prefix
+        self._tokens: list[int] = []
+        self._parents: list[int] = []
+        self._depths: list[int] = []
+        self._unrun: dict[tuple[int, int], int] = {}
+        self._sees: list[NDArray[np.bool_]] = []
+        self._cache = DynamicCache()
+        for index, (keys, values) in enumerate(prefix.layers or ()):
+            self._cache.update(keys, values, index)
+
+    def grow(self, parent: int, tokens: Sequence[int]) -> list[int]:
+        """Add a path below `parent`, merged with others not yet run, and return its nodes."""
+        nodes = []
+        for token in tokens:
+            node = self._unrun.setdefault((parent, token), len(self._tokens))
+            if node == len(self._tokens):
+                self._tokens.append(token)
+                self._parents.append(parent)
+                self._depths.append(0 if parent == ROOT else self._depths[parent] + 1)
+            nodes.append(node)
+            parent = node
+        return nodes
+
+    def run(self, wanted: Collection[int]) -> Iterator[tuple[int, torch.Tensor]]:
+        """Run the new nodes; yield the next token's log-probabilities after each wanted one."""
+        self._unrun.clear()
+        if self._prefix.layers is None:
+            yield from ((node, self._run_alone(node)) for node in wanted)
+            return
+        for start in range(len(self._sees), len(self._tokens), _CHUNK):
+            nodes = range(start, min(start + _CHUNK, len(self._tokens)))
+            kept = [node for node in nodes if node in wanted]
+            yield from zip(kept, self._run_together(nodes, kept), strict=True)
+
+    def _run_together(self, nodes: range, kept: list[int]) -> torch.Tensor:
+        model, head = self._model, len(self._prefix.frame.head)
+        order = torch.tensor([*range(head), *(head + depth for depth in self._depths[: nodes.stop])])
+        own = order[head + nodes.start :]
+        with _logits_only_for(model, [node - nodes.start for node in kept]):
+            output = model(
+                input_ids=torch.tensor([self._tokens[nodes.start : nodes.stop]]).to(model.device),
+                position_ids=(own + self._prefix.position_shift)[None].to(model.device),
+                attention_mask=self._masks(self._ancestry(nodes), own[:, None] - order),
+                cache=self._cache,
+                use_cache=True,
+            )
+        return torch.log_softmax(output.logits[0].float(), dim=-1).cpu()
+
+    def _ancestry(self, nodes: range) -> torch.Tensor:
+        visible = np.zeros((len(nodes), nodes.stop), dtype=np.bool_)
+        for row, node in zip(visible, nodes, strict=True):
+            if (parent := self._parents[node]) != ROOT:
+                row[: parent + 1] = self._sees[parent]
+            row[node] = True
+            self._sees.append(row[: node + 1])
+        head = len(self._prefix.frame.head)
+        return torch.from_numpy(np.pad(visible, ((0, 0), (head, 0)), constant_values=True))
+
+    def _masks(self, visible: torch.Tensor, distance: torch.Tensor) -> Any:
+        model = self._model
+        config = model.config.get_text_config(decoder=True)
+
+        def additive(allowed: torch.Tensor) -> torch.Tensor:
+            mask = torch.zeros(allowed.shape, dtype=model.dtype)
+            mask.masked_fill_(~allowed, torch.finfo(model.dtype).min)
+            return mask[None, None].to(model.device)
+
+        kinds = set(getattr(config, "layer_types", None) or ())
+        window = getattr(config, "sliding_window", None)
+        if not window or kinds == {"full_attention"}:
+            return additive(visible)
+        near = additive(visible & (distance < window))
+        if "full_attention" not in kinds:
+            return near
+        return {"full_attention": additive(visible), "sliding_attention": near}
+
+    def _run_alone(self, node: int) -> torch.Tensor:
+        path: list[int] = []
+        while node != ROOT:
+            path.append(self._tokens[node])
+            node = self._parents[node]
+        with _logits_only_for(self._model, [-1]):
+            output = self._model(**model_inputs(self._model, self._prefix.frame, path[::-1]))
+        return torch.log_softmax(output.logits[0, -1].float(), dim=-1).cpu()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Continuations:
+    """A prompt and the replies to score after it."""
+
+    prompt: Sequence[int]
+    replies: Sequence[Sequence[int]]
+    endings: Sequence[int] = ()
+    """If any, one of these tokens must follow a reply, so that "1" is not credited for "12"."""
+
+
+def score_continuations(
+    tree: TokenTree, requests: Sequence[Continuations]
+) -> list[NDArray[np.float64]]:
+    """Return the log-probability of each whole reply of each request."""
+    totals = [np.zeros(len(request.replies)) for request in requests]
+    reads: dict[int, list[tuple[NDArray[np.float64], int, list[int]]]] = {}
+    for request, row in zip(requests, totals, strict=True):
+        tip = tree.grow(ROOT, request.prompt)[-1]
+        for column, reply in enumerate(request.replies):
+            targets = [[token] for token in reply]
+            targets += [list(request.endings)] if request.endings else []
+            nodes = [tip, *tree.grow(tip, reply[: len(targets) - 1])]
+            for node, target in zip(nodes, targets, strict=True):
+                reads.setdefault(node, []).append((row, column, target))
+    for node, log_probabilities in tree.run(reads):
+        for row, column, target in reads[node]:
+            row[column] += float(log_probabilities[target].logsumexp(0))
+    return totals

@@ -1,0 +1,90 @@
+"""Pictures and video frames, examined by an image-language model."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from PIL import ImageOps
+
+from arbiter.answers import YES_NO, canonical, is_absence
+from arbiter.case import Picture
+from arbiter.evidence import Testimony, best
+from arbiter.witnesses.inquiry import Inquiry
+from arbiter.witnesses.multimodal.branches import own_answers, score_branches
+from arbiter.witnesses.multimodal.clarity import picture_flaw
+from arbiter.witnesses.multimodal.model import MultimodalModel, View
+from arbiter.witnesses.multimodal.prompts import brief
+
+_OVERVIEW_EDGE = 768  # For processors that size their input by the image.
+_MOST_TILES = 64
+_READING = 0.3  # From this probability that a question is about print, look closely.
+_FRAME_GAP = 1.5
+
+
+def view_of(model: MultimodalModel, pictures: Sequence[Picture], *, detailed: bool) -> View:
+    """Show each picture as one tile or, if `detailed`, at its own resolution."""
+    images = [picture.image for picture in pictures]
+    edge = max(max(image.size) for image in images)
+    options: dict[str, object] = {}
+    if tile := getattr(model.processor.image_processor, "max_image_size", None):
+        room = max(1, math.isqrt(_MOST_TILES // len(images)))
+        across = min(math.ceil(edge / tile["longest_edge"]), room) if detailed else 1
+        edge = across * tile["longest_edge"]
+        options = {"do_image_splitting": across > 1, "size": {"longest_edge": edge}}
+    elif not detailed:
+        edge = min(edge, _OVERVIEW_EDGE)
+    # Pillow shrinks a large photo several times faster than the processors do.
+    shown = [ImageOps.contain(i, (edge, edge)) if max(i.size) > edge else i for i in images]
+    key = (edge, *((picture.origin.digest, picture.at) for picture in pictures))
+    return View(key, [{"type": "image", "image": image} for image in shown], options)
+
+
+class Sight:
+    """The examination of a case's pictures."""
+
+    def __init__(self, model: MultimodalModel, inquiry: Inquiry) -> None:
+        self._model = model
+        self._inquiry = inquiry
+        self._pictures = inquiry.case.pictures
+
+    @cached_property
+    def _reads_print(self) -> bool:
+        """Whether the question is about print, and an overview shows that there is some."""
+        if self._inquiry.kind.read < _READING:
+            return False
+        probe = brief("Are there any words or numbers written in the image?", YES_NO)
+        overview = view_of(self._model, self._pictures, detailed=False)
+        return bool(self._model.score(overview, [("", probe)])[0][0] > math.log(0.2))
+
+    @cached_property
+    def view(self) -> View:
+        """The pictures, at the resolution that the question needs."""
+        return view_of(self._model, self._pictures, detailed=self._reads_print)
+
+    def propose(self) -> list[str]:
+        """Return the branches' own short answers, the media's first."""
+        return own_answers(self._model, self.view, self._inquiry)
+
+    def testify(self, candidates: Sequence[str]) -> Testimony:
+        """Score the candidates in every branch."""
+        branches, support = score_branches(self._model, self.view, self._inquiry, candidates)
+        kind = self._inquiry.kind
+        return Testimony(
+            modality="image",
+            branches=branches,
+            support=support,
+            media=tuple(dict.fromkeys(picture.origin.digest for picture in self._pictures)),
+            relevance=kind.seen + kind.anything + kind.read * self._reads_print,
+            flaw=self._flaw(candidates[best(support)]),
+        )
+
+    def _flaw(self, answer: str) -> str | None:
+        flaws = [picture_flaw(picture.image) for picture in self._pictures]
+        frames = [picture.at for picture in self._pictures if picture.at is not None]
+        if is_absence(answer):
+            if any(later - earlier > _FRAME_GAP for earlier, later in pairwise(frames)):
+                return "only sampled frames of the video were seen"
+        elif (frames or canonical(answer) == "yes") and None in flaws:
+            return None  # One good picture can show that something is there.
+        return next(filter(None, flaws), None)

@@ -1,0 +1,87 @@
+"""The default witness: the policy's local models, each given the media that it can examine."""
+
+from collections.abc import Sequence
+
+from arbiter.answers import YES_NO, asks_yes_no, canonical, distinct, named_in
+from arbiter.case import Case
+from arbiter.evidence import STATED, Evidence, best
+from arbiter.policy.schema import Models
+from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses.inquiry import Examination, Inquiry
+from arbiter.witnesses.multimodal.sight import Sight
+from arbiter.witnesses.text import embedder
+from arbiter.witnesses.text.questions import classify
+from arbiter.witnesses.text.relevance import excerpt
+
+_MOST_OPEN_ANSWERS = 12
+
+
+class Panel:
+    """Examines cases with local models. Safe to call from many threads."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    def warm(self) -> None:
+        """Load every model that the policy names."""
+        with runtime.running():
+            shelf.claim_reader(self._models.reader)
+            shelf.multimodal(self._models.image)
+
+    def examine(self, case: Case) -> Evidence:
+        """Score the case's branches and read its passages' claims."""
+        with runtime.running():
+            inquiry = self.prepare(case)
+            examinations, models = self.examinations(inquiry)
+            candidates = case.choices or self._open_candidates(case, examinations)
+            passages = [passage.text for passage in case.passages]
+            claim_reader = shelf.claim_reader(self._models.reader)
+            models |= {"reader": self._models.reader, "embedder": embedder.NAME}
+            return Evidence(
+                candidates=candidates,
+                testimonies=tuple(sense.testify(candidates) for sense in examinations),
+                claims=claim_reader.claims(passages, case.question, candidates),
+                models={role: runtime.revision(name) for role, name in models.items()},
+            )
+
+    def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
+        """Return the candidate that a reply gives, or None if it gives none."""
+        if (named := named_in(text, candidates)) is not None:
+            return named
+        with runtime.running():
+            claims = shelf.claim_reader(self._models.reader).claims([text], question, candidates)
+        surest = max(claims, key=lambda claim: claim.confidence, default=None)
+        return candidates[best(surest.scores)] if surest and surest.confidence >= STATED else None
+
+    def prepare(self, case: Case) -> Inquiry:
+        """Classify the question and fit the passages into a prompt."""
+        passages = [passage.text for passage in case.passages]
+        return Inquiry(
+            case=case,
+            kind=classify(shelf.embedder(), case.question),
+            context=excerpt(shelf.embedder(), passages, case.question, case.choices),
+        )
+
+    def examinations(self, inquiry: Inquiry) -> tuple[list[Examination], dict[str, str]]:
+        """Return an examination for each kind of media, and the model in each role."""
+        examinations: list[Examination] = []
+        models = {}
+        if inquiry.case.pictures:
+            examinations.append(Sight(shelf.multimodal(self._models.image), inquiry))
+            models["image"] = self._models.image
+        return examinations, models
+
+    def _open_candidates(self, case: Case, examinations: Sequence[Examination]) -> tuple[str, ...]:
+        """Pool the answers of the media, the joint branch and the passages."""
+        if asks_yes_no(case.question):
+            return YES_NO
+        own = [answer for sense in examinations for answer in sense.propose()]
+        if own and canonical(own[0]) in YES_NO:
+            return YES_NO
+        reader = shelf.claim_reader(self._models.reader)
+        claimed = reader.proposals([passage.text for passage in case.passages], case.question)
+        candidates: list[str] = []
+        for answer in distinct([*own, *claimed])[:_MOST_OPEN_ANSWERS]:
+            if not any(reader.means_the_same(case.question, answer, kept) for kept in candidates):
+                candidates.append(answer)
+        return tuple(candidates) or ("unknown",)

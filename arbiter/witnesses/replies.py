@@ -1,0 +1,40 @@
+"""Free replies from a local model, decoded under the gate."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arbiter.case import Case
+from arbiter.policy.schema import Models
+from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses.multimodal.model import NO_MEDIA
+from arbiter.witnesses.multimodal.sight import Sight
+from arbiter.witnesses.panel import Panel
+
+Turns = Sequence[tuple[str, str]]
+"""A conversation as (role, text)."""
+
+
+def write_reply(
+    models: Models,
+    case: Case | None,
+    branches: Sequence[Turns],
+    *,
+    mix: Callable[[Sequence[ArrayLike]], NDArray[np.float64]],
+    opening: str,
+    max_tokens: int,
+) -> Iterator[str]:
+    """Yield the reply's text; each token is the best under `mix` of the branches' scores."""
+    with runtime.running():
+        model = shelf.multimodal(models.image)
+        view = Sight(model, Panel(models).prepare(case)).view if case else NO_MEDIA
+    tokens: list[int] = []
+    written = ""
+    for token in model.decode(view, branches, lambda s: int(mix(s).argmax()), opening, max_tokens):
+        tokens.append(token)
+        with runtime.running():
+            text = model.tokenizer.decode(tokens, skip_special_tokens=True).lstrip()
+        if not text.endswith("\ufffd"):  # Otherwise a character is still half decoded.
+            yield text[len(written) :]
+            written = text

@@ -1,0 +1,1 @@
+"""Models that read text alone: questions, passages and transcripts."""

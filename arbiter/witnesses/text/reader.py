@@ -1,0 +1,74 @@
+"""A sequence-to-sequence model that answers questions about text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from arbiter.errors import ModelError
+from arbiter.witnesses import cpu_kernels, runtime
+
+_BATCH = 8
+_PACKED_TOKENS = 256
+_ANSWER_TOKENS = 16
+
+
+class Reader:
+    """Scores or writes short answers to prompts."""
+
+    def __init__(self, name: str) -> None:
+        self._tokenizer = runtime.load(AutoTokenizer, name)
+        self._model = cpu_kernels.tune(runtime.load_weights(AutoModelForSeq2SeqLM, name))
+        if "relative_attention_num_buckets" not in self._model.config.to_dict():
+            raise ModelError(f"The reader {name!r} must be a T5 model, such as flan-t5.")
+
+    def score(self, prompts: Sequence[str], answers: Sequence[str]) -> NDArray[np.float64]:
+        """Return the log-probability of each whole answer to each prompt."""
+        packs: list[list[list[int]]] = [[]]
+        for tokens in self._tokenizer(list(answers), split_special_tokens=True).input_ids:
+            if packs[-1] and sum(map(len, packs[-1])) + len(tokens) > _PACKED_TOKENS:
+                packs.append([])
+            packs[-1].append(tokens)
+        rows = []
+        for start in range(0, len(prompts), _BATCH):
+            inputs = self._inputs(prompts[start : start + _BATCH])
+            encoded = self._model.get_encoder()(**inputs)
+            scores = [self._score_pack(encoded, inputs.attention_mask, pack) for pack in packs]
+            rows.append(torch.cat(scores, dim=1))
+        return torch.cat(rows).double().numpy()
+
+    def answer(self, prompts: Sequence[str]) -> list[str]:
+        """Return the greedy answer to each prompt."""
+        answers: list[str] = []
+        for start in range(0, len(prompts), _BATCH):
+            inputs = self._inputs(prompts[start : start + _BATCH])
+            tokens = self._model.generate(**inputs, max_new_tokens=_ANSWER_TOKENS, do_sample=False)
+            answers += self._tokenizer.batch_decode(tokens, skip_special_tokens=True)
+        return [answer.strip() for answer in answers]
+
+    def _inputs(self, prompts: Sequence[str]) -> Any:
+        return self._tokenizer(
+            list(prompts), padding=True, split_special_tokens=True, return_tensors="pt"
+        ).to(self._model.device)
+
+    def _score_pack(self, encoded: Any, mask: torch.Tensor, pack: list[list[int]]) -> torch.Tensor:
+        """Score answers laid end to end: T5's positions are relative, so a mask separates them."""
+        model, batch = self._model, len(mask)
+        start = model.config.decoder_start_token_id
+        fed = torch.tensor([token for tokens in pack for token in (start, *tokens[:-1])])
+        targets = torch.tensor([token for tokens in pack for token in tokens])
+        owner = torch.tensor([index for index, tokens in enumerate(pack) for _ in tokens])
+        hidden = ~(owner[:, None] == owner).tril()
+        blocks = (hidden * torch.finfo(model.dtype).min).to(model.device, model.dtype)
+        logits = model(
+            encoder_outputs=encoded,
+            attention_mask=mask,
+            decoder_input_ids=fed.expand(batch, -1).to(model.device),
+            decoder_attention_mask=blocks.expand(batch, 1, -1, -1),
+            use_cache=False,
+        ).logits
+        per_token = logits.float().log_softmax(-1)[:, torch.arange(len(targets)), targets].cpu()
+        return torch.zeros(batch, len(pack)).index_add(1, owner, per_token)

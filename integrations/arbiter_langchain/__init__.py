@@ -1,0 +1,6 @@
+"""Arbiter for LangChain. Needs the `langchain` extra."""
+
+from arbiter_langchain.chat_model import ChatArbiter
+from arbiter_langchain.middleware import ArbiterMiddleware
+
+__all__ = ["ArbiterMiddleware", "ChatArbiter"]

@@ -1,0 +1,12 @@
+# Fillers for the {slots} in the question files.
+thing: [car, truck, van, bicycle, motorbike, boat, forklift, trailer, tractor, dog, cat, horse, sheep, cow, bear, duck, person, worker, chair, sofa, table, bed, lamp, laptop, phone, monitor, keyboard, printer, fridge, microwave, sink, kettle, cup, plate, fork, vase, book, clock, umbrella, handbag, backpack, box, parcel, pallet, ladder, cone, helmet, fire extinguisher, stop sign, bench, tree, apple, banana, sandwich, cake, carrot, ball, racket, skateboard, teddy bear, jacket, shoe, camera, drone, pump, crane]
+fixture: [gate, door, window, hatch, shutter, garage door, lid, barrier, cabinet]
+surface: [table, floor, shelf, desk, road, counter, roof, conveyor, lawn]
+colour: [red, blue, green, yellow, black, white, silver, orange]
+shape: [circle, square, triangle, star, dot, rectangle]
+amount: [$40, "212.50", nine hundred dollars, 75 euros]
+speaker: [caller, customer, speaker, client, guest, patient, man, woman, driver, user]
+detail: [size, drink, coffee, flavour, topping, milk, blend, dish, product, colour, plan, date, time, day, amount, quantity, address, name, destination, account number, room type, delivery option, strength]
+sound: [a siren, an alarm, a dog barking, glass breaking, a gunshot, footsteps, thunder, rain, wind, a baby crying, a cat meowing, a drill, an engine, a car horn, a doorbell, laughter, applause, running water, a train, an aircraft, a saw, ticking, a cockerel, surf, crackling flames, coughing, church bells, knocking, beeping, a vacuum cleaner]
+record: [ticket, case, claim, order, incident, request, account, complaint, job, shipment, work order, application]
+file: [photo, image, picture, recording, clip, audio, video, file, voicemail, scan, call]
