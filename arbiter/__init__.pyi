@@ -1,3 +1,4 @@
+from .answers import same_words as same_words
 from .audit.log import AuditLog as AuditLog
 from .audit.record import Record as Record
 from .case import Case as Case
@@ -23,6 +24,7 @@ from .evidence import Claim as Claim
 from .evidence import Evidence as Evidence
 from .evidence import Testimony as Testimony
 from .evidence import Witness as Witness
+from .intake.media import read_media as read_media
 from .policy.loading import load_policy as load_policy
 from .policy.schema import Policy as Policy
 from .relay import Guarded as Guarded

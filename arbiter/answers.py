@@ -99,6 +99,11 @@ def same_answer(first: str, second: str) -> bool:
     return set(short) <= set(long) and not (set(long) - set(short)) & _NEGATIONS
 
 
+def same_words(first: str, second: str) -> bool:
+    """Tell whether two texts differ only in how they spell numbers, amounts and dates."""
+    return canonical(first) == canonical(second)
+
+
 def distinct(answers: Iterable[str]) -> list[str]:
     """Return the first of each group of answers that agree."""
     kept: list[str] = []

@@ -37,12 +37,21 @@ def reply(
     from arbiter.witnesses.replies import write_reply
 
     policy, conversation = pipeline.policy, Conversation(messages)
-    checks = check_conversation(pipeline, conversation) if guarded and conversation.needs_check else []
+    checks = []
+    if guarded and conversation.needs_check:
+        checks = check_conversation(pipeline, conversation)
     case = checks[-1].case if checks else None
     if conversation.has_media and not (case and case.origins):
         question = Case(question=" ".join(conversation.ask.questions))
         case = with_media(question, conversation.media(), policy.limits)
     decisions = tuple(pipeline.commit(check, subject) for check in checks)
+
+    if case and case.recordings and (case.pictures or not policy.models.audio):
+        # No one model takes all of this media, so the witnesses' short answers are the reply.
+        answers = [decision.answer for decision in decisions] or [
+            check.verdict.unguarded_answer for check in check_conversation(pipeline, conversation)
+        ]
+        return ChatReply(iter(["\n".join(answer or "unknown" for answer in answers)]), decisions)
 
     enforced = [] if pipeline.is_shadow else checks
     outcomes = {check.verdict.outcome for check in enforced}

@@ -19,7 +19,6 @@ from arbiter.witnesses.heads import BUILT_IN, Head
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Reader
-from arbiter.witnesses.text.relevance import relevances
 
 TOPICS = YAML(typ="safe").load(Path(__file__).with_name("claims.yaml"))
 
@@ -38,18 +37,16 @@ def examples(topic: dict[str, Any], rng: random.Random) -> Iterator[tuple[str, s
 def main() -> None:
     """Cross-validate by topic, then fit on everything and save."""
     rng = random.Random(0)
-    embedder = Embedder()
-    reader = ClaimReader(Reader(Models().reader), embedder)
+    reader = ClaimReader(Reader(Models().reader), Embedder())
     rows: dict[str, list[tuple[int, list[float], str]]] = {"claims-open": [], "claims-yes-no": []}
     for group, topic in enumerate(TOPICS):
         choices = topic.get("choices", YES_NO)
         for question in topic["ask"]:
             quotes, labels = zip(*examples(topic, rng), strict=True)
             with runtime.running():
-                measured = relevances(embedder, quotes, question, choices)
-                _, signs = reader.read(quotes, measured, question, choices)
-            name = "claims-open" if "choices" in topic else "claims-yes-no"
-            rows[name] += [(group, *row) for row in zip(signs, labels, strict=True)]
+                readings = reader.read(quotes, question, choices)
+            for reading, label in zip(readings, labels, strict=True):
+                rows[reading.head].append((group, reading.signs, label))
     for name, table in rows.items():
         groups, features, truth = map(np.array, zip(*table, strict=True))
         found = np.zeros(len(table), bool)

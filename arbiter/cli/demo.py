@@ -22,6 +22,13 @@ def demo(audit: options.Audit = None) -> None:
             Context("The light is green.", "signal-controller"),
             colours,
         ),
+        (
+            "An alarm that the log denies",
+            samples.alarm(),
+            "Is an alarm sounding?",
+            Context("No alarm was triggered.", "panel-log"),
+            ["yes", "no"],
+        ),
     ]
     sources = [{"match": "signal-controller", "trust": "authoritative"}]
     console = Console()

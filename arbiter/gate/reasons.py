@@ -46,7 +46,8 @@ def backed_by(senior: Conflict) -> str:
 def out_of_scope(testimony: Testimony) -> str:
     """The question is about something else."""
     noun = "picture" if testimony.modality == "image" else "recording"
-    return f"The {noun} cannot answer this question, so the answer stands."
+    why = f" ({testimony.flaw})" if testimony.flaw else ""
+    return f"The {noun} cannot answer this question{why}, so the answer stands."
 
 
 def unchecked(cause: str) -> str:

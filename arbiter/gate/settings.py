@@ -17,9 +17,9 @@ class GateSettings(BaseModel):
     )
 
     rule: Literal["arbiter", "gacl"] = "arbiter"
-    bar: float = Field(0.6, ge=0)
+    bar: float = Field(1.0, ge=0)
     """The media's lead over a claim that overrules a normal source. Half of it does for a low one."""
-    absence: float = Field(0.4, ge=0)
+    absence: float = Field(0.25, ge=0)
     """Added to every bar when the media's answer is that something is not there."""
     overwhelming: float = Field(4.5, ge=0)
     """Added to the bar to overrule a highly trusted source."""

@@ -24,6 +24,12 @@ def log_softmax(scores: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(values - np.logaddexp.reduce(values, axis=-1, keepdims=True))
 
 
+def standardisation(features: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return each feature's centre and spread, floored so that a dead one is not blown up."""
+    spread = features.std(0)
+    return features.mean(0), np.maximum(spread, 0.05 * np.median(spread) + 1e-9)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Head:
     """A multinomial logistic regression."""
@@ -34,16 +40,15 @@ class Head:
     notes: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, features: ArrayLike, labels: Sequence[str], regularisation: float) -> Self:
+    def fit(cls, features: NDArray[Any], labels: Sequence[str], regularisation: float) -> Self:
         """Fit on standardised features, with every label weighted alike."""
         from sklearn.linear_model import LogisticRegression
-        from sklearn.preprocessing import StandardScaler
 
-        scaler = StandardScaler()
+        centre, spread = standardisation(features)
         model: Any = LogisticRegression(C=1 / regularisation, max_iter=2000, class_weight="balanced")
-        model.fit(scaler.fit_transform(features), labels)
-        weights = model.coef_ / scaler.scale_
-        bias = model.intercept_ - weights @ scaler.mean_
+        model.fit((features - centre) / spread, labels)
+        weights = model.coef_.astype(np.float64) / spread
+        bias = model.intercept_ - weights @ centre
         if len(model.classes_) == 2:
             weights, bias = np.vstack([0 * weights, weights]), np.array([0, bias[0]])
         arrays = {"weights": weights.astype(np.float32), "bias": bias.astype(np.float32)}

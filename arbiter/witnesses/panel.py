@@ -7,6 +7,9 @@ from arbiter.case import Case
 from arbiter.evidence import STATED, Evidence, best
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses.hearing.sounds import Sounds
+from arbiter.witnesses.hearing.speech import Speech
+from arbiter.witnesses.multimodal.listening import Listening
 from arbiter.witnesses.inquiry import Examination, Inquiry
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.text import embedder
@@ -27,6 +30,11 @@ class Panel:
         with runtime.running():
             shelf.claim_reader(self._models.reader)
             shelf.multimodal(self._models.image)
+            if self._models.audio:
+                shelf.multimodal(self._models.audio)
+            else:
+                shelf.transcriber(self._models.speech)
+                shelf.detectors(self._models.sound)
 
     def examine(self, case: Case) -> Evidence:
         """Score the case's branches and read its passages' claims."""
@@ -69,7 +77,27 @@ class Panel:
         if inquiry.case.pictures:
             examinations.append(Sight(shelf.multimodal(self._models.image), inquiry))
             models["image"] = self._models.image
+        if inquiry.case.recordings:
+            examination, roles = self._hearing(inquiry)
+            examinations.append(examination)
+            models |= roles
         return examinations, models
+
+    def _hearing(self, inquiry: Inquiry) -> tuple[Examination, dict[str, str]]:
+        """Choose between words and sounds. A sound is never judged from a transcript."""
+        models, kind = self._models, inquiry.kind
+        if models.audio:
+            return Listening(shelf.multimodal(models.audio), inquiry), {"audio": models.audio}
+        reader = shelf.claim_reader(models.reader)
+
+        def sounds() -> Sounds:
+            return Sounds(shelf.detectors(models.sound), shelf.embedder(), reader, inquiry)
+
+        if kind.heard < 0.5 and (kind.said > 0.5 or not sounds().knows_topic()):
+            speech = Speech(shelf.transcriber(models.speech), reader, inquiry)
+            if speech.hears_speech or kind.heard + kind.anything < 0.5:
+                return speech, {"speech": models.speech}
+        return sounds(), {"sound": models.sound or "built-in alarm detector"}
 
     def _open_candidates(self, case: Case, examinations: Sequence[Examination]) -> tuple[str, ...]:
         """Pool the answers of the media, the joint branch and the passages."""

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from arbiter.case import Case
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses.multimodal.listening import Listening
 from arbiter.witnesses.multimodal.model import NO_MEDIA
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.panel import Panel
@@ -27,8 +28,13 @@ def write_reply(
 ) -> Iterator[str]:
     """Yield the reply's text; each token is the best under `mix` of the branches' scores."""
     with runtime.running():
-        model = shelf.multimodal(models.image)
-        view = Sight(model, Panel(models).prepare(case)).view if case else NO_MEDIA
+        inquiry = Panel(models).prepare(case) if case else None
+        if inquiry and models.audio and not inquiry.case.pictures:
+            model = shelf.multimodal(models.audio)
+            view = Listening(model, inquiry).view
+        else:
+            model = shelf.multimodal(models.image)
+            view = Sight(model, inquiry).view if inquiry else NO_MEDIA
     tokens: list[int] = []
     written = ""
     for token in model.decode(view, branches, lambda s: int(mix(s).argmax()), opening, max_tokens):

@@ -1,22 +1,40 @@
 """What a text claims about a question, if anything: the text-only branch."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arbiter.answers import canonical, in_digits, is_yes_no, mentions, numbers_in
-from arbiter.evidence import Claim
+from arbiter.answers import canonical, in_digits, is_numeric, is_yes_no, mentions, numbers_in
+from arbiter.evidence import Claim, Scores, best
 from arbiter.statements import statements
 from arbiter.witnesses.heads import built_in, log_softmax
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Reader
-from arbiter.witnesses.text.relevance import Relevance, relevances
+from arbiter.witnesses.text.relevance import relevances
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
 _NO_ANSWER = "unanswerable"
 _CANNOT_TELL = "it is not possible to tell"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The reader's answer to a question from one text."""
+
+    plain_scores: Scores
+    """The model's own scores."""
+    scores: Scores
+    """The same, with credit for candidates that the text spells differently."""
+    signs: list[float]
+    """What a head judges by whether the text states an answer."""
+    head: str
+
+    @property
+    def confidence(self) -> float:
+        """The probability that the text states an answer at all."""
+        return built_in(self.head).probabilities(self.signs)["claim"]
 
 
 class ClaimReader:
@@ -30,56 +48,65 @@ class ClaimReader:
         self, passages: Sequence[str], question: str, candidates: Sequence[str]
     ) -> tuple[Claim, ...]:
         """Return a claim, however doubtful, for each statement that bears on the question."""
-        chosen = self._relevant(passages, question, candidates)
-        if not chosen:
-            return ()
-        _, quotes, measured = zip(*chosen, strict=True)
-        scores, features = self.read(quotes, measured, question, candidates)
-        head = built_in("claims-yes-no" if is_yes_no(candidates) else "claims-open")
+        chosen = self._relevant(passages, question, candidates, _UNRELATED)
+        readings = self.read([quote for _, quote in chosen], question, candidates)
         return tuple(
-            Claim(
-                passage=passage,
-                quote=quote,
-                scores=tuple(row.tolist()),
-                confidence=head.probabilities(signs)["claim"],
-            )
-            for (passage, quote, _), row, signs in zip(chosen, scores, features, strict=True)
+            Claim(passage=index, quote=quote, scores=reading.scores, confidence=reading.confidence)
+            for (index, quote), reading in zip(chosen, readings, strict=True)
         )
 
-    def read(
-        self,
-        quotes: Sequence[str],
-        measured: Sequence[Relevance],
-        question: str,
-        candidates: Sequence[str],
-    ) -> tuple[NDArray[np.float64], list[list[float]]]:
-        """Return each quote's scores, and the signs from which a head judges if it claims any."""
-        if is_yes_no(candidates):
+    def read(self, texts: Sequence[str], question: str, candidates: Sequence[str]) -> list[Reading]:
+        """Answer the question from each text by itself."""
+        if not texts:
+            return []
+        if is_polar := is_yes_no(candidates):
             answers = [*map(canonical, candidates), _CANNOT_TELL]
-            prompts = [_polar_prompt(quote, question) for quote in quotes]
         else:
             answers = [*map(in_digits, candidates), _NO_ANSWER]
-            prompts = [open_prompt(quote, question) for quote in quotes]
-        raw = self._reader.score(prompts, answers)
-        scores = raw[:, :-1].copy()
-        features = []
-        for quote, relevance, row, way_out in zip(quotes, measured, scores, raw[:, -1], strict=True):
-            answered = float(np.clip(row.max() - way_out, -8, 8))
-            if is_yes_no(candidates):
-                lead = float(abs(row[0] - row[1]))
-                features.append([answered, lead, relevance.similarity, relevance.overlap])
-                continue
-            # The reader copies spans, so a choice spelt unlike the quote would lose unfairly.
-            named = np.array([mentions(quote, candidate) for candidate in candidates])
-            row += 3.0 * named
-            features.append([answered, float(named[row.argmax()]), relevance.similarity])
-        return log_softmax(scores), features
+        prompt = _polar_prompt if is_polar else _open_prompt
+        rows = self._reader.score([prompt(text, question) for text in texts], answers)
+        measured = relevances(self._embedder, texts, question, candidates)
+        readings = []
+        for text, relevance, (*plain, way_out) in zip(texts, measured, rows.tolist(), strict=True):
+            signs = [min(8, max(-8, max(plain) - way_out)), relevance.similarity, relevance.overlap]
+            if is_polar:
+                scores = plain
+                signs.append(abs(plain[0] - plain[1]))
+            else:
+                # The reader copies spans, so a choice spelt unlike the text would lose unfairly.
+                named = [mentions(text, candidate) for candidate in candidates]
+                scores = [score + 3 * is_named for score, is_named in zip(plain, named, strict=True)]
+                # Any sentence may hold a small number, so finding one says less than a name.
+                found, is_number = named[best(scores)], is_numeric(candidates)
+                signs += [found and is_number, found and not is_number]
+            readings.append(
+                Reading(
+                    plain_scores=tuple(log_softmax(plain).tolist()),
+                    scores=tuple(log_softmax(scores).tolist()),
+                    signs=signs,
+                    head="claims-yes-no" if is_polar else "claims-open",
+                )
+            )
+        return readings
+
+    def answers(self, texts: Sequence[str], question: str) -> list[str]:
+        """Return the answers that the texts give in their own words, if they give any."""
+        answers = self._reader.answer([_open_prompt(text, question) for text in texts])
+        return [answer for answer in answers if canonical(answer) != _NO_ANSWER]
 
     def proposals(self, passages: Sequence[str], question: str) -> list[str]:
-        """Return the answers that the passages give in their own words."""
-        quotes = [quote for _, quote, _ in self._relevant(passages, question, (), floor=-1)]
-        answers = self._reader.answer([open_prompt(quote, question) for quote in quotes])
-        return [answer for answer in answers if canonical(answer) != _NO_ANSWER]
+        """Return the answers that the passages' most relevant statements give."""
+        chosen = self._relevant(passages, question, (), floor=-1)
+        return self.answers([quote for _, quote in chosen], question)
+
+    def most_relevant(
+        self, texts: Sequence[str], question: str, candidates: Sequence[str]
+    ) -> list[int]:
+        """Return the indices of the few texts that hold the most relevant statements."""
+        parts = [(index, part) for index, text in enumerate(texts) for part in statements(text)]
+        measured = relevances(self._embedder, [part for _, part in parts], question, candidates)
+        ranked = sorted(zip(parts, measured, strict=True), key=lambda pair: -pair[1].rank)
+        return list(dict.fromkeys(index for (index, _), _ in ranked))[:_READ_PER_PASSAGE]
 
     def means_the_same(self, question: str, first: str, second: str) -> bool:
         """Tell whether one open answer implies the other, as "couch" does "sofa"."""
@@ -96,22 +123,18 @@ class ClaimReader:
         return bool(np.exp(entailed.max()) > 0.7)
 
     def _relevant(
-        self,
-        passages: Sequence[str],
-        question: str,
-        candidates: Sequence[str],
-        floor: float = _UNRELATED,
-    ) -> list[tuple[int, str, Relevance]]:
+        self, passages: Sequence[str], question: str, candidates: Sequence[str], floor: float
+    ) -> list[tuple[int, str]]:
         chosen = []
         for index, passage in enumerate(passages):
             if parts := list(dict.fromkeys(statements(passage))):
-                measured = relevances(self._embedder, parts, question, candidates)
-                ranked = sorted(zip(parts, measured, strict=True), key=lambda pair: -pair[1].rank)
-                chosen += [(index, q, r) for q, r in ranked[:_READ_PER_PASSAGE] if r.rank >= floor]
+                ranks = [r.rank for r in relevances(self._embedder, parts, question, candidates)]
+                ranked = sorted(zip(ranks, parts, strict=True), reverse=True)[:_READ_PER_PASSAGE]
+                chosen += [(index, quote) for rank, quote in ranked if rank >= floor]
         return chosen
 
 
-def open_prompt(text: str, question: str) -> str:
+def _open_prompt(text: str, question: str) -> str:
     """Ask for a span of `text`, in the form of reading task that flan-t5 was tuned on."""
     return (
         f"{in_digits(text)}\n\nAnswer the question from this text. "

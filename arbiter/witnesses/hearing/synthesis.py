@@ -62,6 +62,11 @@ def noise(rng: Generator) -> Wave:
     return unit(wave * np.exp(rng.choice([0, 0.2, 0.7]) * wobble(rng, between(rng, 0.3, 4))))
 
 
+def hiss(rng: Generator) -> Wave:
+    """Perfectly steady noise, from white to brown."""
+    return coloured(rng, rng.normal(size=LENGTH), rng.uniform(0, 1))
+
+
 def gated(period: float, duty: float, offset: float) -> Wave:
     """One for the first `duty` of each period, with softened edges."""
     return np.convolve(((TIME + offset) / period) % 1 < duty, np.ones(48) / 48, "same")

@@ -1,0 +1,157 @@
+"""Questions about what was said: Whisper hears once, and the reader answers from its words."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arbiter.answers import is_absence, is_yes_no, mentions, numbers_in
+from arbiter.evidence import STATED, Testimony, best
+from arbiter.statements import content_words, coverage
+from arbiter.witnesses.heads import log_softmax
+from arbiter.witnesses.hearing.acoustics import spoken_scores, spoken_words
+from arbiter.witnesses.hearing.clarity import dropout
+from arbiter.witnesses.hearing.transcripts import Segment, Transcriber
+from arbiter.witnesses.inquiry import Inquiry
+from arbiter.witnesses.text.claims import ClaimReader, Reading
+
+_READ_AT_ONCE = 500  # Characters of transcript.
+_PLAUSIBLE = -6.0  # From this log-probability, a candidate may well have been spoken.
+_WHISPER_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
+_MUMBLED = -0.6
+_SPEAKERS = ("caller", "customer", "speaker", "client", "recording", "call")
+
+
+class Speech:
+    """The examination of the words in a case's recordings."""
+
+    def __init__(self, transcriber: Transcriber, reader: ClaimReader, inquiry: Inquiry) -> None:
+        self._transcriber = transcriber
+        self._reader = reader
+        self._inquiry = inquiry
+        self._question = inquiry.case.question
+        self._recordings = {r.origin.digest: r for r in inquiry.case.recordings}
+        self._segments = [s for r in self._recordings.values() for s in transcriber.segments(r)]
+        self._spoken = [segment for segment in self._segments if segment.heard.text]
+
+    @property
+    def hears_speech(self) -> bool:
+        """Whether anyone speaks, in any language."""
+        return any(segment.heard.language for segment in self._segments)
+
+    def propose(self) -> list[str]:
+        """Return the reader's own short answers, the transcript's first."""
+        text = _text(self._passages[0]) if self._passages else ""
+        prompts = [_quoted(text)] if text else []
+        return self._reader.answers([*prompts, _quoted(text, self._inquiry.context)], self._question)
+
+    def testify(self, candidates: Sequence[str]) -> Testimony:
+        """Score the candidates in every branch."""
+        passages = self._passages or [[]]
+        texts = [_text(passage) for passage in passages]
+        *readings, joint = self._read([*map(_quoted, texts), _quoted(texts[0], self._inquiry.context)], candidates)
+        chosen = best([reading.confidence for reading in readings])
+        if chosen:
+            (joint,) = self._read([_quoted(texts[chosen], self._inquiry.context)], candidates)
+        passage, reading = passages[chosen], readings[chosen]
+        support, is_answered = self._support(passage, reading, candidates)
+        answer = candidates[best(support)]
+        is_disputed = any(
+            other.confidence >= 0.9 and best(other.scores) != best(support)
+            for other in readings
+            if other is not reading
+        )
+        foreign = next((s.heard.language for s in self._segments if s.heard.language not in (None, "en")), None)
+        missed_some = foreign is not None and (not is_answered or is_absence(answer))
+        # An answer that nobody gave is "no" only to a question about what was said.
+        is_answered |= bool(passage) and is_yes_no(candidates) and is_absence(answer) and self._inquiry.kind.said > 0.5
+        return Testimony(
+            modality="speech",
+            branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
+            support=tuple(support.tolist()),
+            media=(passage[0].digest,) if passage else tuple(self._recordings),
+            relevance=self._relevance(texts[chosen]) * (is_answered or missed_some),
+            flaw="the recording says different things at different times" if is_disputed else self._flaw(passage, answer, candidates),
+            obstacle=f"the speech is not in English (it sounds like {foreign!r})" if missed_some else None,
+            span=(passage[0].span[0], passage[-1].span[1]) if passage else None,
+            transcript=texts[chosen] or None,
+        )
+
+    @cached_property
+    def _passages(self) -> list[list[Segment]]:
+        """The stretches of speech most worth reading, the likeliest first."""
+        whole = [[s for s in self._spoken if s.digest == digest] for digest in self._recordings]
+        stretches = []
+        for segments in filter(None, whole):
+            is_short = len(_text(segments)) <= _READ_AT_ONCE and len(segments) <= 2
+            stretches += [segments] if is_short else [[segment] for segment in segments]
+        if len(stretches) < 2:
+            return stretches
+        texts = [_text(stretch) for stretch in stretches]
+        order = self._reader.most_relevant(texts, self._question, self._inquiry.case.choices)
+        return [stretches[index] for index in order]
+
+    def _read(self, texts: Sequence[str], candidates: Sequence[str]) -> list[Reading]:
+        return self._reader.read(texts, self._question, candidates)
+
+    def _support(
+        self, passage: Sequence[Segment], reading: Reading, candidates: Sequence[str]
+    ) -> tuple[NDArray[np.float64], bool]:
+        """Return what the speech supports, and whether it answers the question at all."""
+        read = np.array(reading.scores)
+        if not passage:
+            return log_softmax(np.zeros(len(candidates))), False
+        if is_yes_no(candidates):
+            return read, reading.confidence >= STATED
+        spoken = np.max([self._spoken_scores(segment, candidates) for segment in passage], axis=0)
+        if spoken.max() < _PLAUSIBLE:  # If there is an answer, it is in other words.
+            return read, reading.confidence >= STATED and not numbers_in(candidates[best(read)])
+        spoken /= _WHISPER_TEMPERATURE
+        written = np.array([mentions(_text(passage), candidate) for candidate in candidates])
+        if not written.any():
+            return log_softmax(spoken), True
+        # The reader says which written candidate answers; the sound caps its lead over the rest.
+        top = int(np.where(written, read, -np.inf).argmax())
+        leads = read[top] - read
+        leads = np.where(written, leads, np.minimum(leads, spoken[top] - spoken))
+        return log_softmax(-leads), reading.confidence >= STATED / 5
+
+    def _spoken_scores(self, segment: Segment, candidates: Sequence[str]) -> NDArray[np.float64]:
+        recording = self._recordings[segment.digest]
+        encoded = self._transcriber.encoded(recording, segment.start, segment.end)
+        return spoken_scores(self._transcriber.whisper, encoded, segment.heard, candidates)
+
+    def _relevance(self, transcript: str) -> float:
+        kind = self._inquiry.kind
+        # People can talk about anything: last month's order is in scope if they speak of it.
+        if coverage(content_words(self._question, _SPEAKERS), transcript) > 0.6:
+            return 1 - kind.heard
+        return max(0.0, 1 - kind.heard - kind.elsewhere)
+
+    def _flaw(self, passage: Sequence[Segment], answer: str, candidates: Sequence[str]) -> str | None:
+        if not passage:
+            return "no words can be made out"
+        if flaw := dropout(self._recordings[passage[0].digest].samples):
+            return flaw
+        if not is_yes_no(candidates) and mentions(_text(passage), answer):
+            return None  # Its own words have been weighed already.
+        if is_absence(answer) and any(segment.heard.is_garbled for segment in self._segments):
+            return "part of the recording cannot be made out"
+        whisper = self._transcriber.whisper
+        spoken = [word for segment in passage for word in spoken_words(whisper, segment.heard)]
+        asked = content_words(self._question)
+        telling = [score for word, score in spoken if numbers_in(word) or coverage(asked, word)]
+        doubts_a_word = is_yes_no(candidates) and min(telling, default=0) < math.log(0.4)
+        is_mumbled = np.mean([s for segment in passage for s in segment.heard.log_probabilities]) < _MUMBLED
+        return "the words are hard to make out" if doubts_a_word or is_mumbled else None
+
+
+def _text(segments: Sequence[Segment]) -> str:
+    return " ".join(segment.heard.text for segment in segments)
+
+
+def _quoted(transcript: str, context: str = "") -> str:
+    said = f'The speaker says: "{transcript}"' if transcript else "The recording holds no words."
+    return f"{said}\n{context}".strip()

@@ -1,0 +1,52 @@
+"""Which detector label a question or choice is about, if any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arbiter.answers import words
+from arbiter.statements import content_words, coverage
+from arbiter.witnesses.hearing.detector import Detector
+from arbiter.witnesses.text.embedder import Embedder
+
+# Words that any question about a sound may hold, and so say nothing of which sound.
+_GENERAL = words(
+    "sound sounding sounded noise hear heard hearing listen audible recording recorded record clip "
+    "audio tape file microphone mic background detect detected capture captured pick picked up "
+    "contain include present someone somebody anyone anybody person something sign like going go "
+    "went gone off triggered trigger activated set raised during night overnight last shift morning "
+    "point time anywhere ever really actually now currently answer briefly confirm verify video "
+    "occur happen make making made call site building silent quiet stay stayed remain"
+)
+_SAME_SOUND = 0.62
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A label of one detector."""
+
+    detector: Detector
+    label: str
+
+
+def subject_of(text: str) -> str:
+    """Return the words of `text` that say which sound it is about."""
+    return " ".join(content_words(text, _GENERAL))
+
+
+def find_topic(embedder: Embedder, detectors: Sequence[Detector], text: str) -> Topic | None:
+    """Return the label nearest in meaning to `text`; earlier detectors win close calls."""
+    if not (subject := subject_of(text)):
+        return None
+    scored: list[tuple[float, Topic]] = []
+    for rank, detector in enumerate(detectors):
+        for label, names in (detector.names or {}).items():
+            cores = [subject_of(name) or name for name in names]
+            similarities = embedder.similarity([subject], cores)[0].tolist()
+            for core, similarity in zip(cores, similarities, strict=True):
+                # "Dog" is near "cat"; a shared word is what makes a near meaning the same one.
+                shared = max(coverage(core.split(), subject), coverage(subject.split(), core))
+                scored.append((similarity + 0.3 * shared - 0.1 - 0.05 * rank, Topic(detector, label)))
+    score, topic = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    if score >= _SAME_SOUND:
+        return topic
+    return next((Topic(detector, subject) for detector in detectors if detector.names is None), None)

@@ -1,0 +1,88 @@
+import base64
+import copy
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+
+from arbiter import MediaError
+from arbiter.intake.messages import Conversation
+from tests.fakes import PHOTO, block, text
+
+DATA = base64.b64encode(PHOTO).decode()
+URL = f"data:image/png;base64,{DATA}"
+
+
+@pytest.mark.parametrize(
+    "media",
+    [
+        block(),
+        {"type": "image_url", "image_url": {"url": URL}},
+        {"type": "image_url", "image_url": {"url": URL}, "cache_control": {"type": "ephemeral"}},
+        {"type": "input_image", "image_url": URL},
+        {"type": "input_audio", "input_audio": {"data": DATA, "format": "wav"}},
+        {"type": "audio_url", "audio_url": {"url": URL}},
+        {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": DATA}},
+        {"inline_data": {"mime_type": "image/png", "data": DATA}},
+        {"type": "media", "mime_type": "image/png", "data": PHOTO},
+        {"type": "tool_result", "tool_use_id": "1", "content": [block()]},
+    ],
+)
+def test_media_is_found_in_every_providers_form(media):
+    for message in (HumanMessage([media]), ToolMessage([media], tool_call_id="1")):
+        assert [found.data for found in Conversation([message]).media()] == [PHOTO]
+
+
+def test_paths_addresses_and_unknown_blocks_are_errors_and_never_opened(tmp_path):
+    (tmp_path / "a.png").write_bytes(PHOTO)
+    for media in (
+        {"type": "image", "url": str(tmp_path / "a.png")},
+        {"type": "image_url", "image_url": {"url": (tmp_path / "a.png").as_uri()}},
+        {"type": "image", "file_id": "file-1"},
+        {"type": "hologram"},
+    ):
+        with pytest.raises(MediaError, match="cannot read"):
+            Conversation([HumanMessage([media])]).media()
+
+
+@pytest.mark.parametrize(
+    ("words", "questions", "choices", "context"),
+    [
+        ("It is shut. Is it open?", ["Is it open?"], [], ["It is shut."]),
+        ("Is it open? It is shut. Answer yes or no.", ["Is it open?"], [], ["It is shut."]),
+        ("Name the item. It is a cup.", ["Name the item."], [], ["It is a cup."]),
+        ("Note: a cup.\nQuestion: Which?\nA. cup\nB. mug", ["Which?"], ["cup", "mug"], ["Note: a cup."]),
+        ("A cup. Which? Options: cup, mug or jug.", ["Which?"], ["cup", "mug", "jug"], ["A cup."]),
+        ("Which? Answer with one of: 1, 2. It is 2.", ["Which?"], ["1", "2"], ["It is 2."]),
+        ("Is it open? Is it red?", ["Is it open?", "Is it red?"], [], []),
+    ],
+)
+def test_one_block_is_split_into_question_choices_and_context(words, questions, choices, context):
+    conversation = Conversation([HumanMessage([block(), text(words)])])
+    assert list(conversation.ask.questions) == questions
+    assert list(conversation.ask.choices) == choices
+    assert [passage.text for passage in conversation.passages()] == context
+
+
+def agent_history():
+    return [
+        SystemMessage("Be brief. The gate is closed."),
+        HumanMessage([block(), text("It is closed.", source="shift-log"), text("Is it open?")]),
+        AIMessage("", tool_calls=[{"id": "1", "name": "lookup", "args": {}}]),
+        ToolMessage([text("Gate closed.", source="schedule")], tool_call_id="1"),
+    ]
+
+
+def test_sources_come_from_the_application_and_a_tool_cannot_rename_itself():
+    sources = [passage.source for passage in Conversation(agent_history()).passages()]
+    assert sources == ["system", "shift-log", "tool:lookup"]
+
+
+def test_withdrawal_keeps_instructions_and_tool_pairing_and_the_callers_messages():
+    messages = agent_history()
+    before = copy.deepcopy(messages)
+    system, user, call, result = Conversation(messages).without(
+        [(0, "The gate is closed."), (2, "Gate closed.")]
+    )
+    assert (system.content, user, call) == ("Be brief.", before[1], before[2])
+    assert (result.tool_call_id, result.text) == ("1", "[withdrawn]")
+    assert messages == before
