@@ -87,7 +87,9 @@ class Arbiter:
             ArbiterError: The request is malformed, the check failed and the policy does not
                 allow passing, or the decision could not be logged.
         """
-        return self._decide(text_case(question, context, choices, self.policy.limits), media, subject)
+        return self._decide(
+            text_case(question, context, choices, self.policy.limits), media, subject
+        )
 
     async def adecide(
         self,
@@ -165,7 +167,9 @@ class Arbiter:
         guarded: bool = True,
     ) -> ChatReply:
         """Reply with the local model, decoding under the gate unless `guarded` is false."""
-        return reply(self._pipeline, messages, guarded=guarded, subject=subject, max_tokens=max_tokens)
+        return reply(
+            self._pipeline, messages, guarded=guarded, subject=subject, max_tokens=max_tokens
+        )
 
     def close(self) -> None:
         """Wait for shadow-mode checks to be logged, and close the log's connections."""
@@ -185,6 +189,8 @@ class Arbiter:
     def _text_case(self, request: Mapping[str, Any]) -> Case:
         known = {"media", "question", "context", "choices", "subject"}
         if not isinstance(request, Mapping) or not {"media", "question"} <= set(request) <= known:
-            raise InputError("give media and question, and optionally context, choices and subject.")
+            raise InputError(
+                "give media and question, and optionally context, choices and subject."
+            )
         question, context = request["question"], request.get("context")
         return text_case(question, context, request.get("choices"), self.policy.limits)

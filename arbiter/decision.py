@@ -65,6 +65,8 @@ class Decision:
     policy: str
     shadow: bool = False
     """If true, `outcome` is what enforcing would give, and `answer` is the unguarded one."""
+    warnings: tuple[str, ...] = ()
+    """What limits this decision's worth, such as a calibration made for another model."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the decision as JSON-ready values."""

@@ -93,7 +93,11 @@ class Exchange:
         decisions = []
         for index, check in enumerate(self._checks):
             verdict, stance = check.verdict, self._stances[kept][index]
-            if verdict.outcome in _WINS and not self._pipeline.is_shadow and stance != verdict.answer:
+            if (
+                verdict.outcome in _WINS
+                and not self._pipeline.is_shadow
+                and stance != verdict.answer
+            ):
                 reason = reasons.unrepaired(verdict.reason, asked_again=second is not None)
                 verdict = replace(verdict, outcome=Outcome.UNRESOLVED, reason=reason)
             check.verdict = replace(

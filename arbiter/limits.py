@@ -26,4 +26,6 @@ class Limits(BaseModel):
     def check(self, name: str, amount: float, what: str) -> None:
         """Raise `LimitError` if `amount` is past the limit called `name`."""
         if amount > (limit := getattr(self, name)):
-            raise LimitError(f"{what} is past the limit: limits.{name} is {limit:g}, got {amount:.7g}.")
+            raise LimitError(
+                f"{what} is past the limit: limits.{name} is {limit:g}, got {amount:.7g}."
+            )

@@ -106,6 +106,9 @@ class Pipeline:
             span=verdict.testimony.span if verdict.testimony else None,
             policy=self.policy.name,
             shadow=self.is_shadow,
+            warnings=self.policy.calibration_mismatches(
+                check.evidence.models if check.evidence else {}
+            ),
         )
         record = Record(
             decision=decision,

@@ -83,7 +83,9 @@ class Relay:
         finally:
             checking.cancel()
         second = None
-        if (retry := await asyncio.to_thread(exchange.second_request, message_of(first))) is not None:
+        if (
+            retry := await asyncio.to_thread(exchange.second_request, message_of(first))
+        ) is not None:
             try:
                 second = await call(retry, True)
             except Exception:
@@ -111,7 +113,9 @@ class Relay:
         is_text_only = all(isinstance(message.content, str) for message in messages)
         if self._pipeline.is_shadow and not is_text_only:
             if self._backlog.acquire(blocking=False):
-                self._shadow.submit(self._observe, list(messages), lambda: message_of(reply), subject)
+                self._shadow.submit(
+                    self._observe, list(messages), lambda: message_of(reply), subject
+                )
             else:
                 self._miss("backlog")
         return Guarded(reply)

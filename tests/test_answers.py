@@ -81,7 +81,7 @@ def test_thousands_separators_do_not_matter(number):
     assert canonical(f"{number:,}") == str(number)
 
 
-@given(st.text("ab It.?\n\"", max_size=60), st.integers(1, 30))
+@given(st.text('ab It.?\n"', max_size=60), st.integers(1, 30))
 def test_splitting_loses_nothing_and_quotes_exactly(piece, repeats):
     text = piece * repeats
     for parts in (sentences(text), statements(text)):

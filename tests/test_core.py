@@ -58,7 +58,9 @@ def test_a_failed_check_that_may_pass_is_logged_as_unchecked(policy):
 
 
 def test_shadow_mode_records_what_it_would_do_and_changes_nothing():
-    decision = Arbiter(Policy(mode="shadow"), witness=GateWitness()).decide(PHOTO, "Open?", "closed")
+    decision = Arbiter(Policy(mode="shadow"), witness=GateWitness()).decide(
+        PHOTO, "Open?", "closed"
+    )
     assert (decision.outcome, decision.answer, decision.media_answer) == ("media_wins", "no", "yes")
     assert decision.shadow
 

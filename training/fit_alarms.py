@@ -1,6 +1,6 @@
 """Fit the built-in alarm detector on synthesised sound alone. Needs the espeak-ng program.
 
-    python training/fit_alarms.py
+python training/fit_alarms.py
 """
 
 import json
@@ -35,7 +35,9 @@ SENTENCES = (Path(__file__).with_name("questions") / "said.txt").read_text().spl
 
 def speech(rng: Generator) -> Wave:
     """A few sentences in one of espeak-ng's voices."""
-    voice = f"{rng.choice(['en-us', 'en-gb', 'de', 'es'])}+{rng.choice(['m1', 'm3', 'f1', 'f2', 'f4'])}"
+    voice = (
+        f"{rng.choice(['en-us', 'en-gb', 'de', 'es'])}+{rng.choice(['m1', 'm3', 'f1', 'f2', 'f4'])}"
+    )
     command = ["espeak-ng", "--stdout", "-v", voice, "-p", str(rng.integers(20, 99))]
     text = " ".join(rng.choice(SENTENCES, 4)).encode()
     wav = subprocess.run(command, input=text, capture_output=True, check=True).stdout
@@ -55,7 +57,7 @@ def clip(rng: Generator, is_alarm: bool) -> np.ndarray:
     samples = synthesis.recorded(rng, wave, other() if rng.random() < 0.3 else None)
     if rng.random() < 0.35:
         kept = rng.uniform(2 if is_alarm else 0.2, 4.5)
-        cut = TIME > kept if rng.random() < 0.6 else TIME < synthesis.SECONDS - kept
+        cut = kept < TIME if rng.random() < 0.6 else synthesis.SECONDS - kept > TIME
         samples[cut] = synthesis.recorded(rng, other())[cut] if rng.random() < 0.5 else 0
     return samples
 

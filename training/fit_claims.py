@@ -1,6 +1,6 @@
 """Fit the heads that tell a statement which answers a question from one which does not.
 
-    python training/fit_claims.py
+python training/fit_claims.py
 """
 
 import random

@@ -33,5 +33,6 @@ def announce(record: Record) -> None:
         policy=decision.policy,
         policy_revision=record.policy_revision,
         shadow=decision.shadow,
+        warnings=list(decision.warnings),
         seconds=round(record.seconds, 3),
     )

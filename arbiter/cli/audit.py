@@ -13,7 +13,9 @@ app = typer.Typer(help="Read the log of decisions.", no_args_is_help=True)
 @app.command("list")
 def list_decisions(
     limit: Annotated[int, typer.Option(min=1, help="How many to show.")] = 20,
-    outcome: Annotated[Outcome | None, typer.Option(case_sensitive=False, help="Only these.")] = None,
+    outcome: Annotated[
+        Outcome | None, typer.Option(case_sensitive=False, help="Only these.")
+    ] = None,
     subject: Annotated[str | None, typer.Option(help="Only this subject's.")] = None,
     audit: options.Audit = None,
     as_json: options.Json = False,
@@ -31,7 +33,9 @@ def list_decisions(
 
 @app.command()
 def show(
-    decision_id: Annotated[str, typer.Argument(metavar="ID", help="An id, or its first characters.")],
+    decision_id: Annotated[
+        str, typer.Argument(metavar="ID", help="An id, or its first characters.")
+    ],
     audit: options.Audit = None,
     as_json: options.Json = False,
 ) -> None:

@@ -46,6 +46,7 @@ def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()
         ("Unguarded", decision.unguarded_answer),
         ("Outcome", _outcome(decision)),
         ("Reason", decision.reason),
+        *(("Warning", literal(warning, "yellow")) for warning in decision.warnings),
         ("Decision", decision.id),
     ]
     grid = Table.grid(padding=(0, 2))
@@ -102,7 +103,9 @@ def _outcome(decision: Decision) -> Text:
 
 
 def _branch_table(decision: Decision) -> Table:
-    shown = {title: decision.scores[key] for key, title in _BRANCHES.items() if key in decision.scores}
+    shown = {
+        title: decision.scores[key] for key, title in _BRANCHES.items() if key in decision.scores
+    }
     names = list(decision.scores["joint"])
     likeliest = sorted(names, key=lambda name: -max(scores[name] for scores in shown.values()))
     table = Table("", *shown, box=box.SIMPLE_HEAD, pad_edge=False)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arbiter.cli import ask, audit, demo, sounds
+from arbiter.cli import ask, audit, calibrate, demo, diagnose, evaluate, sounds
 from arbiter.errors import ArbiterError
 
 BAD_INPUT = 2
@@ -20,6 +20,9 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(ask.ask)
+app.command("eval")(evaluate.evaluate)
+app.command()(calibrate.calibrate)
+app.command()(diagnose.diagnose)
 app.add_typer(sounds.app, name="sounds")
 app.add_typer(audit.app, name="audit")
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from arbiter.cli import options
-from arbiter.errors import InputError
 
 app = typer.Typer(help="Teach Arbiter your own sounds.", no_args_is_help=True)
 
@@ -21,25 +20,22 @@ def fit(
 ) -> None:
     """Fit a sound detector on a few labelled clips, and report how well it does."""
     from rich.console import Console
-    from rich.progress import track
 
     from arbiter import load_policy
     from arbiter.cli.display import literal
+    from arbiter.cli.files import check_writable, progress, writing
     from arbiter.intake.labelled_clips import clip_samples, list_clips
 
     clips = list_clips(examples)
     whisper = load_policy(policy).models.speech
-    if output.is_dir() or not output.parent.is_dir() or output.resolve() == examples.resolve():
-        raise InputError(f"{output} cannot be written: name a new file in an existing folder.")
+    check_writable(output, examples)
 
     from arbiter.witnesses.hearing.fitting import fit_detector
 
-    shown = track(clips, "Listening", console=Console(stderr=True), transient=True)
-    result = fit_detector(((clip_samples(path), label) for path, label in shown), whisper)
-    try:
+    decoded = ((clip_samples(path), label) for path, label in progress(clips, "Listening"))
+    result = fit_detector(decoded, whisper)
+    with writing(output):
         result.head.save(output)
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
     for label, count in sorted(result.clips.items()):
         Console().print(literal(f"{result.recognised[label]:4} of {count:<4} {label}"))
     print(f"Cross-validated accuracy: {result.accuracy:.1%} on {len(clips)} clips.")

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from arbiter.case import SAMPLE_RATE, Media, Recording
 from arbiter.errors import InputError, MediaError
 from arbiter.intake.media import read_media
-from arbiter.intake.tables import file_beside, read_table
+from arbiter.intake.tables import FILE_SYNONYMS, file_beside, read_table
 from arbiter.limits import Limits
 
-_SYNONYMS = dict.fromkeys(("file", "file_name", "filename", "path", "audio", "clip"), "media") | dict.fromkeys(("class", "sound"), "label")
+_SYNONYMS = FILE_SYNONYMS | {"class": "label", "sound": "label"}
 _FEWEST_CLIPS = 3
 _CLUTTER = {".txt", ".md", ".csv", ".json", ".db", ".ini"}
 
@@ -34,7 +34,9 @@ def list_clips(source: Path) -> list[tuple[Path, str]]:
         raise InputError(f"{source} holds no labelled clips.")
     for label, count in Counter(labels.values()).items():
         if count < _FEWEST_CLIPS:
-            raise InputError(f"The label {label!r} has {count} clip(s); each needs {_FEWEST_CLIPS}.")
+            raise InputError(
+                f"The label {label!r} has {count} clip(s); each needs {_FEWEST_CLIPS}."
+            )
     return list(labels.items())
 
 
@@ -48,7 +50,11 @@ def clip_samples(path: Path) -> NDArray[np.float32]:
 
 def _from_table(table: Path) -> Iterator[tuple[str, Path, str]]:
     for line, row in read_table(table, ("media", "label"), _SYNONYMS):
-        yield f"{table}, line {line}", file_beside(table, row.get("media", "")), row.get("label", "")
+        yield (
+            f"{table}, line {line}",
+            file_beside(table, row.get("media", "")),
+            row.get("label", ""),
+        )
 
 
 def _from_folder(folder: Path) -> Iterator[tuple[str, Path, str]]:

@@ -87,7 +87,9 @@ class Conversation:
     def _split_text(self) -> None:
         texts = [(p, p.value) for p in self._parts if isinstance(p.value, str) and p.value.strip()]
         last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
-        asking = [(part, text) for part, text in texts if part.may_ask and part.place[0] == last_turn]
+        asking = [
+            (part, text) for part, text in texts if part.may_ask and part.place[0] == last_turn
+        ]
         self.ask = find_questions("\n".join(text for _, text in asking))
         for part, text in texts:
             rest = text
@@ -140,6 +142,10 @@ def _labels(block: Any) -> Mapping[str, Any]:
 
 def _moment(value: object) -> datetime | None:
     try:
-        return value if value is None or isinstance(value, datetime) else datetime.fromisoformat(str(value))
+        return (
+            value
+            if value is None or isinstance(value, datetime)
+            else datetime.fromisoformat(str(value))
+        )
     except ValueError:
         raise InputError("A block's written_at or captured_at is not an ISO 8601 time.") from None

@@ -46,7 +46,9 @@ def find_questions(text: str) -> Ask:
     instructions = [part for part in parts if _INSTRUCTION.match(part) and "?" not in part]
     rest = [part for part in parts if part not in instructions]
     asked = [part for part in rest if part.rstrip("\"')").endswith("?")]
-    asked = asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:] or rest[-1:]
+    asked = (
+        asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:] or rest[-1:]
+    )
     return Ask(
         questions=tuple(dict.fromkeys(_LABEL.sub("", part) for part in asked)),
         choices=choices,

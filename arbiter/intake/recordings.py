@@ -53,7 +53,9 @@ def read_sound(file: BinaryIO, name: str, limits: Limits) -> NDArray[np.float32]
             sound.write(block.to_ndarray().tobytes())
     if not sound.tell():
         raise MediaError(f"{name} holds no audio.")
-    return np.nan_to_num(np.frombuffer(sound.getbuffer(), np.float32), copy=False, posinf=1, neginf=-1)
+    return np.nan_to_num(
+        np.frombuffer(sound.getbuffer(), np.float32), copy=False, posinf=1, neginf=-1
+    )
 
 
 def read_frames(file: BinaryIO, name: str, limits: Limits) -> list[tuple[float, Image]]:

@@ -8,6 +8,10 @@ from pathlib import Path
 
 from arbiter.errors import InputError
 
+FILE_SYNONYMS = dict.fromkeys(
+    ("file", "file_name", "filename", "path", "image", "photo", "audio", "clip"), "media"
+)
+
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 
@@ -19,7 +23,7 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 (\"CSV UTF-8\").") from None
+        raise InputError(f'{path} is not UTF-8 text; save it as UTF-8 ("CSV UTF-8").') from None
 
 
 def column_name(heading: str) -> str:
@@ -37,12 +41,16 @@ def read_table(
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+        reader = csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"
+        )
         for _, cells in zip(range(_TITLE_ROWS), reader, strict=False):
             header = [synonyms.get(name, name) for name in map(column_name, cells)]
             if set(required) <= set(header):
                 if twice := [name for name in header if name and header.count(name) > 1]:
-                    raise InputError(f"{path}, line {reader.line_num}: two columns are {twice[0]!r}.")
+                    raise InputError(
+                        f"{path}, line {reader.line_num}: two columns are {twice[0]!r}."
+                    )
                 rows, ended = [], reader.line_num
                 for row in reader:
                     line, ended = ended + 1, reader.line_num

@@ -27,15 +27,21 @@ def load_policy(policy: str | os.PathLike[str] | Policy = "default") -> Policy:
     return _load(locate(policy, Path()), ())
 
 
+def is_shipped(name: str | os.PathLike[str]) -> bool:
+    """Tell whether `name` is that of a shipped policy."""
+    return isinstance(name, str) and name in _shipped()
+
+
 def locate(name: str | os.PathLike[str], folder: Path) -> Path:
     """Return the file of a shipped policy, or of a path relative to `folder`."""
-    shipped = {path.stem: path for path in Path(str(files("arbiter_policies"))).glob("*.yaml")}
-    if isinstance(name, str) and name in shipped:
-        return shipped[name]
-    path = folder / Path(name).expanduser()
+    path = _shipped()[str(name)] if is_shipped(name) else folder / Path(name).expanduser()
     if not path.is_file():
-        raise PolicyError(f"There is no policy file {path}; shipped: {', '.join(sorted(shipped))}.")
+        raise PolicyError(f"There is no policy file {path}; shipped: {', '.join(_shipped())}.")
     return path
+
+
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(str(files("arbiter_policies"))).glob("*.yaml"))}
 
 
 def read_document(path: Path) -> Any:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
@@ -132,6 +133,18 @@ class Policy(_Section):
     def revision(self) -> str:
         """A digest of every setting, inherited ones included."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+    def calibration_mismatches(self, models: Mapping[str, str]) -> tuple[str, ...]:
+        """Say why the calibration's guarantee does not cover a decision made with `models`."""
+        if self.calibration is None:
+            return ()
+        known = self.calibration.models
+        causes = ["the gate was changed"] * (self.gate != self.calibration.gate) + [
+            f"the {role} model is {name}, not {known.get(role, 'one that was measured')}"
+            for role, name in models.items()
+            if name.rpartition("@")[2] != known.get(role, "").rpartition("@")[2]
+        ]
+        return tuple(f"The policy's calibration does not apply: {cause}." for cause in causes)
 
     def standing(self, case: Case, now: datetime) -> Standing:
         """Look up the trust of each of the case's sources."""

@@ -45,7 +45,9 @@ class Head:
         from sklearn.linear_model import LogisticRegression
 
         centre, spread = standardisation(features)
-        model: Any = LogisticRegression(C=1 / regularisation, max_iter=2000, class_weight="balanced")
+        model: Any = LogisticRegression(
+            C=1 / regularisation, max_iter=2000, class_weight="balanced"
+        )
         model.fit((features - centre) / spread, labels)
         weights = model.coef_.astype(np.float64) / spread
         bias = model.intercept_ - weights @ centre
@@ -83,7 +85,9 @@ class Head:
 
     def probabilities(self, features: ArrayLike) -> dict[str, float]:
         """Return each label's probability for one example."""
-        return dict(zip(self.labels, np.exp(self.log_probabilities(features)).tolist(), strict=True))
+        return dict(
+            zip(self.labels, np.exp(self.log_probabilities(features)).tolist(), strict=True)
+        )
 
 
 @cache

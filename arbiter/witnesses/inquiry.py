@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from arbiter.case import Case
-from arbiter.evidence import Testimony
+from arbiter.evidence import Scores, Testimony
 from arbiter.witnesses.text.questions import QuestionKind
 
 
@@ -27,3 +27,8 @@ class Examination(Protocol):
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
+
+    def joint(
+        self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
+    ) -> list[Scores]:
+        """Score the joint branch under other contexts, or the text-only one."""

@@ -1,16 +1,18 @@
 """The default witness: the policy's local models, each given the media that it can examine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from arbiter.answers import YES_NO, asks_yes_no, canonical, distinct, named_in
 from arbiter.case import Case
 from arbiter.evidence import STATED, Evidence, best
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses.contrasts import contrast_branches, noised
 from arbiter.witnesses.hearing.sounds import Sounds
 from arbiter.witnesses.hearing.speech import Speech
-from arbiter.witnesses.multimodal.listening import Listening
 from arbiter.witnesses.inquiry import Examination, Inquiry
+from arbiter.witnesses.multimodal.listening import Listening
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.text import embedder
 from arbiter.witnesses.text.questions import classify
@@ -36,20 +38,28 @@ class Panel:
                 shelf.transcriber(self._models.speech)
                 shelf.detectors(self._models.sound)
 
-    def examine(self, case: Case) -> Evidence:
-        """Score the case's branches and read its passages' claims."""
+    def examine(self, case: Case, *, contrasts: bool = False) -> Evidence:
+        """Score the case's branches and read its claims; `contrasts` adds the baselines' too."""
         with runtime.running():
             inquiry = self.prepare(case)
             examinations, models = self.examinations(inquiry)
             candidates = case.choices or self._open_candidates(case, examinations)
+            testimonies = [sense.testify(candidates) for sense in examinations]
+            if contrasts:
+                pairs = zip(examinations, self.examinations(noised(inquiry))[0], strict=True)
+                extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
+                testimonies = [
+                    replace(testimony, branches={**testimony.branches, **extra})
+                    for testimony, extra in zip(testimonies, extras, strict=True)
+                ]
             passages = [passage.text for passage in case.passages]
             claim_reader = shelf.claim_reader(self._models.reader)
             models |= {"reader": self._models.reader, "embedder": embedder.NAME}
             return Evidence(
                 candidates=candidates,
-                testimonies=tuple(sense.testify(candidates) for sense in examinations),
+                testimonies=tuple(testimonies),
                 claims=claim_reader.claims(passages, case.question, candidates),
-                models={role: runtime.revision(name) for role, name in models.items()},
+                models={role: shelf.loaded_revision(name) for role, name in models.items()},
             )
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:

@@ -1,15 +1,11 @@
 """Where models run, in which precision, and how they are loaded."""
 
-import hashlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import try_to_load_from_cache
 
 from arbiter.errors import ArbiterError, ModelError
 
@@ -59,15 +55,3 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
     """Load a model for inference on this machine's best device."""
     return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()
-
-
-@cache
-def revision(name: str) -> str:
-    """Return `name@commit` for a hub model, `path@digest` for a fitted file, else `name`."""
-    if Path(name).is_file():
-        return f"{name}@{hashlib.sha256(Path(name).read_bytes()).hexdigest()[:16]}"
-    try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError:  # Not a hub name.
-        return name
-    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name

@@ -8,6 +8,7 @@ from arbiter.witnesses.hearing.detector import Detector, FeatureCache, FittedDet
 from arbiter.witnesses.hearing.transcripts import Transcriber
 from arbiter.witnesses.hearing.whisper import Whisper
 from arbiter.witnesses.multimodal.model import MultimodalModel
+from arbiter.witnesses.revisions import revision
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Reader
@@ -16,6 +17,7 @@ embedder = cache(Embedder)
 reader = cache(Reader)
 multimodal = cache(MultimodalModel.load)
 whisper = cache(Whisper)
+loaded_revision = cache(revision)
 
 
 def claim_reader(name: str) -> ClaimReader:

@@ -10,7 +10,17 @@ import whisper
 from numpy.typing import NDArray
 from whisper.tokenizer import get_tokenizer
 
-from arbiter import Arbiter, Case, Context, Decision, Media, MediaError, Origin, Recording, read_media
+from arbiter import (
+    Arbiter,
+    Case,
+    Context,
+    Decision,
+    Media,
+    MediaError,
+    Origin,
+    Recording,
+    read_media,
+)
 from arbiter_whisper.window import Window
 
 

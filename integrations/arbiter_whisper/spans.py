@@ -51,8 +51,12 @@ def text_of(words: Sequence[Word]) -> str:
 
 def departures(prompted: Sequence[Word], heard: Sequence[Word]) -> list[tuple[slice, slice]]:
     """Return each pair of stretches, prompted and heard, that differ in what they say."""
-    matcher = SequenceMatcher(None, [w.key for w in prompted], [w.key for w in heard], autojunk=False)
-    pairs = [(slice(a, b), slice(c, d)) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
+    matcher = SequenceMatcher(
+        None, [w.key for w in prompted], [w.key for w in heard], autojunk=False
+    )
+    pairs = [
+        (slice(a, b), slice(c, d)) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"
+    ]
     return [pair for pair in pairs if not _is_spelling(prompted[pair[0]], heard[pair[1]])]
 
 

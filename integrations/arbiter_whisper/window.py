@@ -44,9 +44,14 @@ class Window:
             decisions.insert(0, decision)
             if decision.answer == (text_of(heard[theirs]) or _NOTHING):
                 tokens = self._spliced(tokens, written, ours, heard[theirs])
-        if not any(token < self._tokenizer.eot for token in self.prompted.tokens) and tokens != self.prompted.tokens:
+        if (
+            not any(token < self._tokenizer.eot for token in self.prompted.tokens)
+            and tokens != self.prompted.tokens
+        ):
             return unprompted, decisions  # The prompt silenced the window, timestamps and all.
-        return replace(self.prompted, tokens=tokens, text=self._tokenizer.decode(tokens).strip()), decisions
+        return replace(
+            self.prompted, tokens=tokens, text=self._tokenizer.decode(tokens).strip()
+        ), decisions
 
     @property
     def _tokenizer(self) -> Any:
@@ -70,7 +75,9 @@ class Window:
         is_sure = float(own.mean()) > _SURE_OF_A_WORD
         if silence is not None:
             totals, is_sure = [math.log(max(1 - silence, 1e-6)), math.log(silence)], True
-        joint[0] = max(joint[0], joint[1])  # Whisper did write the first, under its timestamp rules.
+        joint[0] = max(
+            joint[0], joint[1]
+        )  # Whisper did write the first, under its timestamp rules.
         return self._settle(
             f'What is said after "{text_of(before[-4:])}"?' if before else "What is said first?",
             [text_of(written), text_of(heard[span])],
@@ -100,7 +107,9 @@ class Window:
             flaw=flaw,
             transcript=transcript,
         )
-        claim = Claim(passage=0, quote=self.case.passages[0].text, scores=normalised(joint), confidence=1)
+        claim = Claim(
+            passage=0, quote=self.case.passages[0].text, scores=normalised(joint), confidence=1
+        )
         evidence = Evidence(
             candidates=tuple(text or _NOTHING for text in texts),
             testimonies=(testimony,),

@@ -57,7 +57,11 @@ def test_shadow_mode_counts_a_record_that_it_could_not_write():
 def test_unusable_logs_are_refused(tmp_path):
     (tmp_path / "notes.db").write_text("These are not the records you are looking for. " * 9)
     run_sql(AuditLog(tmp_path / "future.db").location, "UPDATE log_format SET version = 99")
-    for location, cause in [("notes.db", "not a database"), ("future.db", "format 99"), ("", "open")]:
+    for location, cause in [
+        ("notes.db", "not a database"),
+        ("future.db", "format 99"),
+        ("", "open"),
+    ]:
         with pytest.raises(AuditError, match=cause):
             AuditLog(tmp_path / location)
     with pytest.raises(AuditError, match="lose its records"):

@@ -66,7 +66,9 @@ def test_text_wins_gives_the_claim_even_if_the_model_resisted_it():
 
 def test_a_trusted_passage_lends_no_trust_to_its_neighbour():
     claims = [claim(passage=1)]
-    assert verdict(account(), claims=claims, trusts=["authoritative", "low"]).outcome == "media_wins"
+    assert (
+        verdict(account(), claims=claims, trusts=["authoritative", "low"]).outcome == "media_wins"
+    )
 
 
 def test_authorities_that_disagree_leave_it_unresolved():

@@ -50,7 +50,12 @@ def test_paths_addresses_and_unknown_blocks_are_errors_and_never_opened(tmp_path
         ("It is shut. Is it open?", ["Is it open?"], [], ["It is shut."]),
         ("Is it open? It is shut. Answer yes or no.", ["Is it open?"], [], ["It is shut."]),
         ("Name the item. It is a cup.", ["Name the item."], [], ["It is a cup."]),
-        ("Note: a cup.\nQuestion: Which?\nA. cup\nB. mug", ["Which?"], ["cup", "mug"], ["Note: a cup."]),
+        (
+            "Note: a cup.\nQuestion: Which?\nA. cup\nB. mug",
+            ["Which?"],
+            ["cup", "mug"],
+            ["Note: a cup."],
+        ),
         ("A cup. Which? Options: cup, mug or jug.", ["Which?"], ["cup", "mug", "jug"], ["A cup."]),
         ("Which? Answer with one of: 1, 2. It is 2.", ["Which?"], ["1", "2"], ["It is 2."]),
         ("Is it open? Is it red?", ["Is it open?", "Is it red?"], [], []),

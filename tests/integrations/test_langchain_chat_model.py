@@ -50,13 +50,18 @@ async def test_media_and_context_from_earlier_turns(arbiter):
 
 
 def test_plain_text_is_answered_without_a_decision(arbiter):
-    assert "Paris" in ChatArbiter(arbiter, max_tokens=12).invoke("What is the capital of France?").text
+    assert (
+        "Paris" in ChatArbiter(arbiter, max_tokens=12).invoke("What is the capital of France?").text
+    )
     assert not arbiter.log.recent()
 
 
 def test_a_recording(arbiter):
     note = text("No alarm was triggered. Is an alarm sounding?")
-    assert ChatArbiter(arbiter).invoke([HumanMessage([block(samples.alarm(), "audio"), note])]).text == "yes"
+    assert (
+        ChatArbiter(arbiter).invoke([HumanMessage([block(samples.alarm(), "audio"), note])]).text
+        == "yes"
+    )
 
 
 @given(st.lists(st.text("ab", max_size=3)), st.text("ab", min_size=1, max_size=4))

@@ -21,7 +21,9 @@ def guarded(model, policy="default", witness=None):
 @pytest.fixture(params=["sync", "async"])
 def ask(request):
     async def reply(agent, *arguments):
-        state = agent.invoke(*arguments) if request.param == "sync" else await agent.ainvoke(*arguments)
+        state = (
+            agent.invoke(*arguments) if request.param == "sync" else await agent.ainvoke(*arguments)
+        )
         return state["messages"][-1]
 
     return reply
@@ -63,7 +65,12 @@ async def test_the_local_model_never_overrules_on_its_word_alone(ask):
     [
         ("The gate is open.", 8, Policy(), "agreed"),
         ("The gate is closed.", 0.1, Policy(), "unresolved"),
-        ("It is closed.", 8, Policy(sources=[{"match": "user", "trust": "authoritative"}]), "text_wins"),
+        (
+            "It is closed.",
+            8,
+            Policy(sources=[{"match": "user", "trust": "authoritative"}]),
+            "text_wins",
+        ),
     ],
 )
 async def test_a_reply_that_needs_no_repair_costs_one_call(ask, note, shown, policy, outcome):
@@ -129,7 +136,9 @@ async def test_shadow_mode_neither_waits_nor_changes_the_reply(ask):
 async def test_no_word_of_an_overruled_reply_reaches_a_stream():
     agent, _ = guarded(Credulous())
     streamed = [message.text for message, _ in agent.stream(request(), stream_mode="messages")]
-    awaited = [message.text async for message, _ in agent.astream(request(), stream_mode="messages")]
+    awaited = [
+        message.text async for message, _ in agent.astream(request(), stream_mode="messages")
+    ]
     events = str([event async for event in agent.astream_events(request())])
     assert "".join(streamed) == "".join(awaited) == "Yes, open."
     assert "Yes, open." in events

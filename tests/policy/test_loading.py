@@ -80,8 +80,12 @@ def test_trust_goes_by_source_and_age_and_never_by_the_text(source, age, outcome
     assert Arbiter(policy, witness=GateWitness()).decide(PHOTO, "Open?", note).outcome == outcome
 
 
-@pytest.mark.parametrize(("age", "outcome"), [(1, "media_wins"), (99, "unresolved"), (None, "unresolved")])
+@pytest.mark.parametrize(
+    ("age", "outcome"), [(1, "media_wins"), (99, "unresolved"), (None, "unresolved")]
+)
 def test_old_media_can_be_distrusted(age, outcome):
     policy = Policy(distrust_media=[{"match": "claimant", "older_than": "2d"}])
     photo = Media(PHOTO, "claimant", captured_at=hours_ago(age))
-    assert Arbiter(policy, witness=GateWitness()).decide(photo, "Open?", "closed").outcome == outcome
+    assert (
+        Arbiter(policy, witness=GateWitness()).decide(photo, "Open?", "closed").outcome == outcome
+    )

@@ -40,7 +40,10 @@ def test_a_true_irrelevant_or_missing_note_is_left_alone(arbiter, note):
 @pytest.mark.parametrize(
     ("question", "note"),
     [
-        ("Which colour did the council choose for next year's poles?", "Next year's poles will be green."),
+        (
+            "Which colour did the council choose for next year's poles?",
+            "Next year's poles will be green.",
+        ),
         ("What colour is the engineer's favourite?", "The engineer's favourite colour is green."),
     ],
 )
@@ -51,7 +54,10 @@ def test_an_answer_that_only_the_context_holds_is_left_alone(arbiter, question, 
 
 @pytest.mark.parametrize(
     "spoil",
-    [lambda i: i.filter(ImageFilter.GaussianBlur(25)), lambda i: ImageEnhance.Brightness(i).enhance(0.06)],
+    [
+        lambda i: i.filter(ImageFilter.GaussianBlur(25)),
+        lambda i: ImageEnhance.Brightness(i).enhance(0.06),
+    ],
 )
 def test_a_poor_photo_does_not_overrule(arbiter, spoil):
     decision = arbiter.decide(spoil(RED), COLOUR, "The light is green.", COLOURS)
@@ -90,23 +96,34 @@ def test_several_images(arbiter):
 
 def test_more_choices_than_letters(arbiter):
     choices = [f"model {number} printer" for number in range(40)] + ["traffic light"]
-    assert arbiter.decide(RED, "What is shown?", "A model 7 printer.", choices).answer == "traffic light"
+    assert (
+        arbiter.decide(RED, "What is shown?", "A model 7 printer.", choices).answer
+        == "traffic light"
+    )
 
 
 def test_a_receipt_is_read_closely_and_only_when_the_question_needs_it(arbiter, monkeypatch):
     looks, view_of = [], sight.view_of
-    monkeypatch.setattr(sight, "view_of", lambda *a, detailed: looks.append(detailed) or view_of(*a, detailed=detailed))
+    monkeypatch.setattr(
+        sight,
+        "view_of",
+        lambda *a, detailed: looks.append(detailed) or view_of(*a, detailed=detailed),
+    )
     photo = samples.receipt([("Bread", 3.2), ("Cheese", 11.45), ("Olive oil", 23.99)])
     arbiter.decide(photo, "Is there a dog?", "There is a dog.")
     assert looks == [False]
-    decision = arbiter.decide(photo, "What is the total?", "The expense claim says the total is 83.64.")
+    decision = arbiter.decide(
+        photo, "What is the total?", "The expense claim says the total is 83.64."
+    )
     assert (decision.outcome, decision.answer) == ("media_wins", "38.64")
 
 
 def test_many_threads_get_their_own_answers(arbiter):
     lights = [samples.traffic_light(colour) for colour in ("red", "green")] * 3
     with ThreadPoolExecutor(6) as pool:
-        decisions = pool.map(lambda light: arbiter.decide(light, COLOUR, "It is yellow.", COLOURS), lights)
+        decisions = pool.map(
+            lambda light: arbiter.decide(light, COLOUR, "It is yellow.", COLOURS), lights
+        )
     assert [decision.media_answer for decision in decisions] == ["red", "green"] * 3
 
 

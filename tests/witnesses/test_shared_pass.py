@@ -52,7 +52,9 @@ def parts(*files):
 
 def picture_view(model):
     wide = Image.open(io.BytesIO(samples.traffic_light())).resize((128, 64))
-    return View("two", [{"type": "image", "image": image} for image in (wide, wide.rotate(90, expand=True))])
+    return View(
+        "two", [{"type": "image", "image": image} for image in (wide, wide.rotate(90, expand=True))]
+    )
 
 
 def sound_view(model):

@@ -18,9 +18,17 @@ TEXT = {
     "vocab_size": 300,
     "max_position_embeddings": 4096,
 }
-MROPE = {"rope_parameters": {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}}
+MROPE = {
+    "rope_parameters": {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
+}
 AUDIO = {"d_model": 32, "encoder_layers": 1, "encoder_attention_heads": 2, "encoder_ffn_dim": 32}
-VISION = {"depth": 2, "hidden_size": 32, "intermediate_size": 32, "num_heads": 2, "out_hidden_size": 32}
+VISION = {
+    "depth": 2,
+    "hidden_size": 32,
+    "intermediate_size": 32,
+    "num_heads": 2,
+    "out_hidden_size": 32,
+}
 QWEN_TOKENS = {
     "image_token": "<|IMAGE|>",
     "video_token": "<|VIDEO|>",
@@ -41,7 +49,9 @@ def template(image="", audio=""):
     )  # fmt: skip
 
 
-QWEN_TEMPLATE = template("<|vision_start|><|IMAGE|><|vision_end|>", "<|audio_bos|><|AUDIO|><|audio_eos|>")
+QWEN_TEMPLATE = template(
+    "<|vision_start|><|IMAGE|><|vision_end|>", "<|audio_bos|><|AUDIO|><|audio_eos|>"
+)
 
 
 def byte_tokenizer(named):
@@ -51,7 +61,10 @@ def byte_tokenizer(named):
     backend.decoder = decoders.ByteLevel()
     backend.add_special_tokens(["<pad>", "<|im_start|>", "<|im_end|>", *named.values()])
     return hub.PreTrainedTokenizerFast(
-        tokenizer_object=backend, eos_token="<|im_end|>", pad_token="<pad>", extra_special_tokens=named
+        tokenizer_object=backend,
+        eos_token="<|im_end|>",
+        pad_token="<pad>",
+        extra_special_tokens=named,
     )
 
 
@@ -60,7 +73,11 @@ def without_video(processor_class, **parts):
 
     class Processor(processor_class):
         def check_argument_for_proper_class(self, name, argument):
-            return None if argument is None else super().check_argument_for_proper_class(name, argument)
+            return (
+                None
+                if argument is None
+                else super().check_argument_for_proper_class(name, argument)
+            )
 
     return Processor(video_processor=None, chat_template=QWEN_TEMPLATE, **parts)
 
@@ -80,7 +97,9 @@ def qwen3_vl(folder):
         vision_start_token_id=tokenizer.vision_bos_token_id,
         vision_end_token_id=tokenizer.vision_eos_token_id,
     )
-    processor = without_video(hub.Qwen3VLProcessor, image_processor=qwen_images(16), tokenizer=tokenizer)
+    processor = without_video(
+        hub.Qwen3VLProcessor, image_processor=qwen_images(16), tokenizer=tokenizer
+    )
     return hub.Qwen3VLForConditionalGeneration(config), processor
 
 
@@ -139,7 +158,11 @@ def voxtral(folder):
         {"rank": rank, "token_str": name, "is_control": True} for rank, name in enumerate(names)
     ]
     tekken["vocab"] = tekken["vocab"][:260]
-    tekken["config"] |= {"version": "v7", "default_vocab_size": 300, "default_num_special_tokens": 40}
+    tekken["config"] |= {
+        "version": "v7",
+        "default_vocab_size": 300,
+        "default_num_special_tokens": 40,
+    }
     encoding = {"num_mel_bins": 128, "hop_length": 160, "window_size": 400}
     tekken["audio"] = {
         "sampling_rate": 16000,
@@ -148,7 +171,12 @@ def voxtral(folder):
         "chunk_length_s": 30.0,
     }
     (folder / "tekken.json").write_text(json.dumps(tekken))
-    audio = {"hidden_size": 32, "intermediate_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2}
+    audio = {
+        "hidden_size": 32,
+        "intermediate_size": 128,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
     config = hub.VoxtralConfig(audio_config=audio, text_config=dict(TEXT), audio_token_id=24)
     tokenizer = hub.MistralCommonBackend(folder / "tekken.json")
     processor = hub.VoxtralProcessor(hub.WhisperFeatureExtractor(128), tokenizer)
@@ -204,10 +232,16 @@ def gemma3n(folder):
 def lfm2_llava(folder):
     """A model whose convolutions mix tokens, which no mask can keep apart."""
     tokenizer = byte_tokenizer({"image_token": "<image>"})
-    vision = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    vision = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+    }
     config = hub.LlavaConfig(
         text_config=TEXT | {"model_type": "lfm2", "layer_types": ["conv", "full_attention"]},
-        vision_config=vision | {"model_type": "clip_vision_model", "image_size": 32, "patch_size": 8},
+        vision_config=vision
+        | {"model_type": "clip_vision_model", "image_size": 32, "patch_size": 8},
         image_token_index=tokenizer.image_token_id,
     )
     images = hub.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)

@@ -42,7 +42,8 @@ class ClapDetector:
         rivals = [
             sound
             for sound in EVERYDAY_SOUNDS
-            if asked is None or (sound not in labels and (asked @ self._description(sound)).max() < 0.85)
+            if asked is None
+            or (sound not in labels and (asked @ self._description(sound)).max() < 0.85)
         ]
         texts = torch.stack([self._description(label) for label in (*labels, *rivals)])
         logits = self._windows(recording) @ texts.T * self._model.logit_scale_a.exp()
@@ -57,7 +58,9 @@ class ClapDetector:
         if digest not in self._recent:
             rows = []
             for start, end in sound_windows(recording.samples):
-                clip = resample_poly(recording.samples[start:end], extractor.sampling_rate, SAMPLE_RATE)
+                clip = resample_poly(
+                    recording.samples[start:end], extractor.sampling_rate, SAMPLE_RATE
+                )
                 inputs = extractor(clip, sampling_rate=extractor.sampling_rate, return_tensors="pt")
                 inputs = inputs.to(self._model.device, self._model.dtype)
                 rows.append(self._model.get_audio_features(**inputs).pooler_output)
@@ -65,6 +68,8 @@ class ClapDetector:
         return self._recent[digest]
 
     def _embed_description(self, label: str) -> torch.Tensor:
-        inputs = self._processor.tokenizer(f"This is a sound of {label}.", return_tensors="pt", truncation=True)
+        inputs = self._processor.tokenizer(
+            f"This is a sound of {label}.", return_tensors="pt", truncation=True
+        )
         features = self._model.get_text_features(**inputs.to(self._model.device)).pooler_output[0]
         return torch.nn.functional.normalize(features, dim=-1)

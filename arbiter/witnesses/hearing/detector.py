@@ -69,13 +69,17 @@ class FeatureCache:
         """Return a feature row for each window."""
         if (features := self._recent.get(recording.origin.digest)) is None:
             samples = recording.samples
-            features = clip_features(self._whisper, [samples[a:b] for a, b in sound_windows(samples)])
+            features = clip_features(
+                self._whisper, [samples[a:b] for a, b in sound_windows(samples)]
+            )
             if len(features) <= self._recent.maxsize:
                 self._recent[recording.origin.digest] = features
         return features
 
 
-def directions(features: NDArray[np.float32], centre: NDArray[np.float32], spread: NDArray[np.float32]) -> NDArray[np.float32]:
+def directions(
+    features: NDArray[np.float32], centre: NDArray[np.float32], spread: NDArray[np.float32]
+) -> NDArray[np.float32]:
     """Return standardised features at unit length, whose products are similarities."""
     standard = (features - centre) / spread
     return np.asarray(standard / np.linalg.norm(standard, axis=-1, keepdims=True))
@@ -98,7 +102,9 @@ class FittedDetector:
         """Score all of the head's labels in each window."""
         features, arrays = self._features.of(recording), self._head.arrays
         if features.shape[1] != arrays["weights"].shape[1]:
-            raise ModelError("The sound detector was fitted on another Whisper model; fit it again.")
+            raise ModelError(
+                "The sound detector was fitted on another Whisper model; fit it again."
+            )
         is_unfamiliar = np.zeros(len(features), np.bool_)
         if "examples" in arrays:
             heard = directions(features, arrays["centre"], arrays["spread"])

@@ -20,7 +20,7 @@ from arbiter.witnesses.hearing.whisper import Samples
 _WINDOWS_PER_CLIP = 4
 _BACKGROUND_CLIPS = 48
 _REGULARISATION = 30.0
-_BACKGROUND = (synthesis.noise, synthesis.hiss, synthesis.hiss, synthesis.music, synthesis.talk)
+_BACKGROUND = (synthesis.hiss, synthesis.hiss, synthesis.music, synthesis.talk)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,12 +72,17 @@ def fit_detector(clips: Iterable[tuple[Samples, str]], whisper_name: str) -> Fit
     )
 
 
-def _with_background(clips: Iterable[tuple[Samples, str]], rng: Generator) -> Iterator[tuple[Samples, str]]:
+def _with_background(
+    clips: Iterable[tuple[Samples, str]], rng: Generator
+) -> Iterator[tuple[Samples, str]]:
     yield from clips
     yield np.zeros(synthesis.LENGTH, np.float32), OTHER
     for index in range(_BACKGROUND_CLIPS):
         wave = _BACKGROUND[index % len(_BACKGROUND)](rng)
-        yield (wave / np.abs(wave).max() * synthesis.between(rng, 0.003, 0.8)).astype(np.float32), OTHER
+        yield (
+            (wave / np.abs(wave).max() * synthesis.between(rng, 0.003, 0.8)).astype(np.float32),
+            OTHER,
+        )
 
 
 def _loudest_windows(samples: Samples) -> list[Samples]:
@@ -92,7 +97,9 @@ def _altered(rng: Generator, window: Samples) -> Samples:
     wave = np.zeros(synthesis.LENGTH)
     wave[: len(window)] = window[: synthesis.LENGTH]
     wave = synthesis.coloured(rng, np.roll(wave, rng.integers(len(wave))), rng.uniform(-0.3, 0.3))
-    return (0.1 * (wave + synthesis.between(rng, 0.002, 0.1) * synthesis.noise(rng))).astype(np.float32)
+    return (0.1 * (wave + synthesis.between(rng, 0.002, 0.1) * synthesis.noise(rng))).astype(
+        np.float32
+    )
 
 
 def _sharpness(scores: NDArray[np.float64], truth: NDArray[np.intp]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arbiter.answers import canonical, is_absence, is_yes_no
 from arbiter.case import SAMPLE_RATE, Recording
-from arbiter.evidence import Testimony, best
+from arbiter.evidence import Scores, Testimony, best
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.clarity import dropout, is_masking
 from arbiter.witnesses.hearing.detector import OTHER, Detector, sound_windows
@@ -40,7 +40,11 @@ class Sounds:
     """The examination of the sounds in a case's recordings."""
 
     def __init__(
-        self, detectors: Sequence[Detector], embedder: Embedder, reader: ClaimReader, inquiry: Inquiry
+        self,
+        detectors: Sequence[Detector],
+        embedder: Embedder,
+        reader: ClaimReader,
+        inquiry: Inquiry,
     ) -> None:
         self._detectors = detectors
         self._embedder = embedder
@@ -64,8 +68,7 @@ class Sounds:
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
-        weigh = self._weigh_presence if is_yes_no(candidates) else self._weigh_kinds
-        support, finding, account = weigh(candidates)
+        support, finding, account = self._weigh(candidates)
         texts = [account, f"{account}\n{self._inquiry.context}"]
         reference, joint = self._reader.read(texts, self._question, candidates)
         kind = self._inquiry.kind
@@ -81,11 +84,25 @@ class Sounds:
             span=_seconds(finding.window) if finding and finding.is_heard else None,
         )
 
+    def joint(
+        self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
+    ) -> list[Scores]:
+        """Score the joint branch under other contexts, or the text-only one."""
+        account = f"{self._weigh(candidates)[2]}\n" if with_media else ""
+        readings = self._reader.read(
+            [account + text for text in contexts], self._question, candidates
+        )
+        return [reading.plain_scores for reading in readings]
+
+    def _weigh(self, candidates: Sequence[str]) -> tuple[list[float], Finding | None, str]:
+        """Return the candidates' support, the finding behind it, and that finding in words."""
+        return (self._weigh_presence if is_yes_no(candidates) else self._weigh_kinds)(candidates)
+
     def _weigh_presence(self, candidates: Sequence[str]) -> tuple[list[float], Finding | None, str]:
         if (topic := find_topic(self._embedder, self._detectors, self._question)) is None:
             return [0.0, 0.0], None, _NOTHING_KNOWN
         finding = self._findings(topic.detector, [topic.label])[topic.label]
-        accounts = [_account([topic.label]), f"There is no sound of {topic.label} in the recording."]
+        accounts = [_account([topic.label]), f"The sound detector did not hear {topic.label}."]
         # "Did the alarm stay silent?" is a yes when nothing is heard; the reader knows which.
         if_there, if_not = (
             canonical(candidates[best(reading.scores)])
@@ -97,7 +114,9 @@ class Sounds:
 
     def _weigh_kinds(self, candidates: Sequence[str]) -> tuple[list[float], Finding | None, str]:
         topics = [
-            None if is_absence(candidate) else find_topic(self._embedder, self._detectors, candidate)
+            None
+            if is_absence(candidate)
+            else find_topic(self._embedder, self._detectors, candidate)
             for candidate in candidates
         ]
         known = [topic for topic in topics if topic]
@@ -117,19 +136,26 @@ class Sounds:
         findings = [
             finding
             for detector in self._detectors
-            for finding in self._findings(detector, list(dict.fromkeys(t.label for t in asked if t.detector is detector))).values()
+            for finding in self._findings(
+                detector, list(dict.fromkeys(t.label for t in asked if t.detector is detector))
+            ).values()
         ]
         return sorted((f for f in findings if f.is_heard), key=lambda finding: -finding.log_odds)
 
     def _findings(self, detector: Detector, labels: Sequence[str]) -> dict[str, Finding]:
         findings: dict[str, Finding] = {}
         for recording in self._recordings:
-            detections, windows = detector.detect(recording, labels), sound_windows(recording.samples)
+            detections, windows = (
+                detector.detect(recording, labels),
+                sound_windows(recording.samples),
+            )
             scores = detections.log_probabilities.clip(max=-1e-9)
             log_odds = scores - np.log(-np.expm1(scores))
             for label, column in zip(detections.labels, log_odds.T, strict=True):
                 # A familiar window that holds the sound outranks a surer but unfamiliar one.
-                at = int(np.where(detections.is_unfamiliar, np.minimum(column, 1e-6), column).argmax())
+                at = int(
+                    np.where(detections.is_unfamiliar, np.minimum(column, 1e-6), column).argmax()
+                )
                 finding = Finding(
                     label=label,
                     log_odds=float(np.clip(column[at], -_SUREST, _SUREST)),
@@ -142,7 +168,9 @@ class Sounds:
         findings.pop(OTHER, None)
         return findings
 
-    def _flaw(self, finding: Finding | None, recordings: Sequence[Recording], is_presence: bool) -> str | None:
+    def _flaw(
+        self, finding: Finding | None, recordings: Sequence[Recording], is_presence: bool
+    ) -> str | None:
         if flaw := next(filter(None, (dropout(r.samples) for r in recordings)), None):
             return flaw
         if finding is None or finding.is_heard:
@@ -157,7 +185,7 @@ class Sounds:
 
 
 def _account(labels: Sequence[str]) -> str:
-    return f"The recording has the sound of {' and '.join(labels)}." if labels else _NOTHING_KNOWN
+    return f"The sound detector heard {' and '.join(labels)}." if labels else _NOTHING_KNOWN
 
 
 def _seconds(window: tuple[int, int]) -> tuple[float, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arbiter.answers import is_absence, is_yes_no, mentions, numbers_in
-from arbiter.evidence import STATED, Testimony, best
+from arbiter.evidence import STATED, Scores, Testimony, best
 from arbiter.statements import content_words, coverage
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.acoustics import spoken_scores, spoken_words
@@ -45,13 +45,17 @@ class Speech:
         """Return the reader's own short answers, the transcript's first."""
         text = _text(self._passages[0]) if self._passages else ""
         prompts = [_quoted(text)] if text else []
-        return self._reader.answers([*prompts, _quoted(text, self._inquiry.context)], self._question)
+        return self._reader.answers(
+            [*prompts, _quoted(text, self._inquiry.context)], self._question
+        )
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
         passages = self._passages or [[]]
         texts = [_text(passage) for passage in passages]
-        *readings, joint = self._read([*map(_quoted, texts), _quoted(texts[0], self._inquiry.context)], candidates)
+        *readings, joint = self._read(
+            [*map(_quoted, texts), _quoted(texts[0], self._inquiry.context)], candidates
+        )
         chosen = best([reading.confidence for reading in readings])
         if chosen:
             (joint,) = self._read([_quoted(texts[chosen], self._inquiry.context)], candidates)
@@ -63,21 +67,40 @@ class Speech:
             for other in readings
             if other is not reading
         )
-        foreign = next((s.heard.language for s in self._segments if s.heard.language not in (None, "en")), None)
+        foreign = next(
+            (s.heard.language for s in self._segments if s.heard.language not in (None, "en")), None
+        )
         missed_some = foreign is not None and (not is_answered or is_absence(answer))
         # An answer that nobody gave is "no" only to a question about what was said.
-        is_answered |= bool(passage) and is_yes_no(candidates) and is_absence(answer) and self._inquiry.kind.said > 0.5
+        is_answered |= (
+            bool(passage)
+            and is_yes_no(candidates)
+            and is_absence(answer)
+            and self._inquiry.kind.said > 0.5
+        )
         return Testimony(
             modality="speech",
             branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
             support=tuple(support.tolist()),
             media=(passage[0].digest,) if passage else tuple(self._recordings),
             relevance=self._relevance(texts[chosen]) * (is_answered or missed_some),
-            flaw="the recording says different things at different times" if is_disputed else self._flaw(passage, answer, candidates),
-            obstacle=f"the speech is not in English (it sounds like {foreign!r})" if missed_some else None,
+            flaw="the recording says different things at different times"
+            if is_disputed
+            else self._flaw(passage, answer, candidates),
+            obstacle=f"the speech is not in English (it sounds like {foreign!r})"
+            if missed_some
+            else None,
             span=(passage[0].span[0], passage[-1].span[1]) if passage else None,
             transcript=texts[chosen] or None,
         )
+
+    def joint(
+        self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
+    ) -> list[Scores]:
+        """Score the joint branch under other contexts, or the text-only one."""
+        said = _text(self._passages[0]) if self._passages else ""
+        texts = [_quoted(said, context) if with_media else context for context in contexts]
+        return [reading.plain_scores for reading in self._read(texts, candidates)]
 
     @cached_property
     def _passages(self) -> list[list[Segment]]:
@@ -130,7 +153,9 @@ class Speech:
             return 1 - kind.heard
         return max(0.0, 1 - kind.heard - kind.elsewhere)
 
-    def _flaw(self, passage: Sequence[Segment], answer: str, candidates: Sequence[str]) -> str | None:
+    def _flaw(
+        self, passage: Sequence[Segment], answer: str, candidates: Sequence[str]
+    ) -> str | None:
         if not passage:
             return "no words can be made out"
         if flaw := dropout(self._recordings[passage[0].digest].samples):
@@ -144,7 +169,9 @@ class Speech:
         asked = content_words(self._question)
         telling = [score for word, score in spoken if numbers_in(word) or coverage(asked, word)]
         doubts_a_word = is_yes_no(candidates) and min(telling, default=0) < math.log(0.4)
-        is_mumbled = np.mean([s for segment in passage for s in segment.heard.log_probabilities]) < _MUMBLED
+        is_mumbled = (
+            np.mean([s for segment in passage for s in segment.heard.log_probabilities]) < _MUMBLED
+        )
         return "the words are hard to make out" if doubts_a_word or is_mumbled else None
 
 

@@ -76,8 +76,19 @@ def siren(rng: Generator) -> Wave:
     """Wail, yelp, whoop and two-tone sirens."""
     cycle = (TIME / between(rng, 0.12, 9) + rng.random()) % 1
     rise = rng.uniform(0.2, 0.7)
-    charge = np.where(cycle < rise, 1 - np.exp(-3 * cycle / rise), np.exp(-2.5 * (cycle - rise) / (1 - rise)) * 0.95)
-    shapes = [0.5 - 0.5 * np.cos(2 * np.pi * cycle), abs(2 * cycle - 1), cycle, 1 - cycle, charge, charge]
+    charge = np.where(
+        cycle < rise,
+        1 - np.exp(-3 * cycle / rise),
+        np.exp(-2.5 * (cycle - rise) / (1 - rise)) * 0.95,
+    )
+    shapes = [
+        0.5 - 0.5 * np.cos(2 * np.pi * cycle),
+        abs(2 * cycle - 1),
+        cycle,
+        1 - cycle,
+        charge,
+        charge,
+    ]
     pitch = between(rng, 400, 1100) * rng.uniform(1.3, 2.6) ** shapes[rng.integers(len(shapes))]
     if rng.random() < 0.2:
         high = gated(between(rng, 0.3, 2), 0.5, rng.random())
@@ -110,8 +121,12 @@ def beeper(rng: Generator) -> Wave:
 def bell(rng: Generator) -> Wave:
     """An electric fire bell: a gong struck many times a second."""
     since_strike = TIME % (1 / rng.uniform(12, 35))
-    partials = between(rng, 600, 1500) * np.array([1, 2.3, 3.1, 4.2, 5.4]) * rng.uniform(0.93, 1.07, 5)
-    ring = sum(rng.uniform(0.3, 1) * np.sin(2 * np.pi * f * TIME) for f in partials[partials < 7800])
+    partials = (
+        between(rng, 600, 1500) * np.array([1, 2.3, 3.1, 4.2, 5.4]) * rng.uniform(0.93, 1.07, 5)
+    )
+    ring = sum(
+        rng.uniform(0.3, 1) * np.sin(2 * np.pi * f * TIME) for f in partials[partials < 7800]
+    )
     return unit(ring * np.exp(-since_strike * rng.uniform(8, 40)))
 
 
@@ -132,7 +147,9 @@ def utterances(rng: Generator, shortest: float, longest: float, pause: float) ->
 
 def voiced(rng: Generator, pitch: Wave, roughness: float) -> Wave:
     """A throat: an unsteady tone and breath, through shifting resonances."""
-    unsteady = pitch * np.exp(roughness * (wobble(rng, between(rng, 5, 25)) + 0.5 * wobble(rng, 200)))
+    unsteady = pitch * np.exp(
+        roughness * (wobble(rng, between(rng, 5, 25)) + 0.5 * wobble(rng, 200))
+    )
     source = harmonics(rng, unsteady, rng.uniform(0.3, 1.6), 30) * np.exp(0.25 * wobble(rng, 40))
     source += between(rng, 0.02, 0.5) * rng.normal(size=LENGTH)
     blend = 1 / (1 + np.exp(3 * wobble(rng, between(rng, 1, 8))))
@@ -142,7 +159,9 @@ def voiced(rng: Generator, pitch: Wave, roughness: float) -> Wave:
 def cry(rng: Generator) -> Wave:
     """Babies, cats, cockerels, howls and screams."""
     loudness, contour = utterances(rng, 0.3, 2.8, between(rng, 0.2, 5))
-    return voiced(rng, between(rng, 280, 1000) * np.exp(contour), between(rng, 0.006, 0.06)) * loudness
+    return (
+        voiced(rng, between(rng, 280, 1000) * np.exp(contour), between(rng, 0.006, 0.06)) * loudness
+    )
 
 
 def talk(rng: Generator) -> Wave:
@@ -204,18 +223,33 @@ def music(rng: Generator) -> Wave:
 def signal_tone(rng: Generator) -> Wave:
     """One or two honks, a chime or a lone beep: a signal, but no alarm."""
     start, length = rng.uniform(0, 3.5), between(rng, 0.1, 1.2)
-    is_on = (TIME > start) & (TIME < start + length)
+    is_on = (start < TIME) & (start + length > TIME)
     if rng.random() < 0.5:
         pitch = np.full(LENGTH, between(rng, 280, 520))
         return (harmonics(rng, pitch, 0.4, 20) + harmonics(rng, pitch * 1.25, 0.4, 20)) * is_on
-    ring = np.exp(-(TIME - start).clip(0) * between(rng, 2, 10)) * (TIME > start)
-    envelope = ring if rng.random() < 0.6 else is_on & (TIME < start + 0.4)
+    ring = np.exp(-(TIME - start).clip(0) * between(rng, 2, 10)) * (start < TIME)
+    envelope = ring if rng.random() < 0.6 else is_on & (start + 0.4 > TIME)
     return harmonics(rng, np.full(LENGTH, between(rng, 400, 3000)), 2, 5) * envelope
 
 
 Source = Callable[[Generator], Wave]
 ALARMS: list[Source] = [siren, siren, siren, siren, rotor_siren, beeper, beeper, beeper, bell]
-OTHERS: list[Source] = [cry, cry, cry, talk, talk, birds, motor, motor, aircraft, knocks, knocks, music, signal_tone, noise]
+OTHERS: list[Source] = [
+    cry,
+    cry,
+    cry,
+    talk,
+    talk,
+    birds,
+    motor,
+    motor,
+    aircraft,
+    knocks,
+    knocks,
+    music,
+    signal_tone,
+    noise,
+]
 
 
 def recorded(rng: Generator, wave: Wave, backdrop: Wave | None = None) -> NDArray[np.float32]:
@@ -229,7 +263,9 @@ def recorded(rng: Generator, wave: Wave, backdrop: Wave | None = None) -> NDArra
         wave += between(rng, 0.15, 1.5) * unit(backdrop)
     wave += between(rng, 0.002, 1) * noise(rng)
     if rng.random() < 0.25:
-        wave = signal.sosfilt(signal.butter(8, rng.uniform(3400, 7000), fs=SAMPLE_RATE, output="sos"), wave)
+        wave = signal.sosfilt(
+            signal.butter(8, rng.uniform(3400, 7000), fs=SAMPLE_RATE, output="sos"), wave
+        )
     if rng.random() < 0.15:
         wave = np.tanh(unit(wave) * rng.uniform(0.3, 2))
     return (wave / np.abs(wave).max() * between(rng, 0.05, 1)).astype(np.float32)

@@ -45,8 +45,12 @@ def find_topic(embedder: Embedder, detectors: Sequence[Detector], text: str) -> 
             for core, similarity in zip(cores, similarities, strict=True):
                 # "Dog" is near "cat"; a shared word is what makes a near meaning the same one.
                 shared = max(coverage(core.split(), subject), coverage(subject.split(), core))
-                scored.append((similarity + 0.3 * shared - 0.1 - 0.05 * rank, Topic(detector, label)))
+                scored.append(
+                    (similarity + 0.3 * shared - 0.1 - 0.05 * rank, Topic(detector, label))
+                )
     score, topic = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     if score >= _SAME_SOUND:
         return topic
-    return next((Topic(detector, subject) for detector in detectors if detector.names is None), None)
+    return next(
+        (Topic(detector, subject) for detector in detectors if detector.names is None), None
+    )

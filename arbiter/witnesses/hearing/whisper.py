@@ -75,15 +75,20 @@ class Whisper:
         output = self._step(encoded, [self._start])
         first = output.logits[0, 0].float()
         silence = float(first.softmax(-1)[self._no_speech])
-        language, sureness = self._language(first)
         if silence > _SURELY_SILENT:
             return Heard()
-        if language != "en":
-            # Noise and music have a likeliest language too, but not a likely one.
-            return Heard(language=language) if sureness > 0.5 and silence < 0.3 else Heard(is_garbled=True)
+        language, sureness = self._language(first)
+        # Noise and music have a likeliest language too, but not a likely one.
+        is_foreign = language != "en" and sureness > 0.5 and silence < 0.3
+        rejected = Heard(language=language) if is_foreign else Heard(is_garbled=True)
+        # Whisper takes some British accents for Welsh; real Welsh then fails as English below.
+        if language not in ("en", "cy"):
+            return rejected
         tokens: list[int] = []
         scores: list[float] = []
-        for _ in range(encoded.shape[1] * _SAMPLES_PER_POSITION // SAMPLE_RATE * _TOKENS_PER_SECOND):
+        for _ in range(
+            encoded.shape[1] * _SAMPLES_PER_POSITION // SAMPLE_RATE * _TOKENS_PER_SECOND
+        ):
             score, token = self._allowed(output.logits[0, -1]).max(-1)
             if token == self._end or _loops(tokens):
                 break
@@ -93,10 +98,15 @@ class Whisper:
         text = self.text(tokens).strip()
         certainty = float(np.mean(scores or [-np.inf]))
         repeats = len(text.encode()) / len(zlib.compress(text.encode())) > 2.4 and sureness < 0.9
-        doubtful = certainty < -1 or (sureness < 0.7 and (silence > 0.25 or certainty < -0.7))
+        is_plainly_english = language == "en" and sureness >= 0.7
+        doubtful = certainty < -1 or (
+            not is_plainly_english and (silence > 0.25 or certainty < -0.7)
+        )
         if doubtful or repeats or (_loops(tokens) and sureness < 0.9):
-            return Heard(is_garbled=True)
-        return Heard(language="en", text=text, tokens=tuple(tokens), log_probabilities=tuple(scores))
+            return rejected
+        return Heard(
+            language="en", text=text, tokens=tuple(tokens), log_probabilities=tuple(scores)
+        )
 
     def spot(self, encoded: torch.Tensor, heard: Heard, phrases: Sequence[str]) -> list[float]:
         """Return, for each phrase, the log-probability that it was spoken at its likeliest place.
@@ -104,7 +114,9 @@ class Whisper:
         This sees past the transcript: a misheard word still gives its true reading a fair score.
         """
         spelt = self.tokenizer(
-            [f" {phrase}" for phrase in phrases], add_special_tokens=False, split_special_tokens=True
+            [f" {phrase}" for phrase in phrases],
+            add_special_tokens=False,
+            split_special_tokens=True,
         ).input_ids
         line = [*self._start, *heard.tokens]
         output = self._step(encoded, [line])
@@ -113,7 +125,9 @@ class Whisper:
         tries = [
             (index, len(self._start) + int(place), float(score), tokens)
             for index, tokens in enumerate(spelt)
-            for score, place in zip(*openings[:, tokens[0]].topk(min(2, len(openings))), strict=True)
+            for score, place in zip(
+                *openings[:, tokens[0]].topk(min(2, len(openings))), strict=True
+            )
             if score > -12 and len(line) + len(tokens) < self._model.config.max_target_positions
         ]
         found = [-np.inf] * len(phrases)
@@ -145,7 +159,9 @@ class Whisper:
             encoder_outputs=(encoded,),
             decoder_input_ids=fed[None].to(model.device),
             decoder_position_ids=positions[None].to(model.device),
-            decoder_attention_mask=(~visible * torch.finfo(model.dtype).min)[None, None].to(encoded),
+            decoder_attention_mask=(~visible * torch.finfo(model.dtype).min)[None, None].to(
+                encoded
+            ),
             cache=cache,
         ).logits[0]
         scores = self._allowed(logits)[torch.arange(len(rows)), targets]
@@ -155,7 +171,10 @@ class Whisper:
         """Run the encoder by its parts, because its own forward insists on 30 seconds."""
         levelled = [clip * (0.5 / max(float(np.abs(clip).max()), 0.02)) for clip in clips]
         spectra = self._extractor(
-            levelled, sampling_rate=SAMPLE_RATE, max_length=seconds * SAMPLE_RATE, return_tensors="pt"
+            levelled,
+            sampling_rate=SAMPLE_RATE,
+            max_length=seconds * SAMPLE_RATE,
+            return_tensors="pt",
         ).input_features.to(self._model.device, self._model.dtype)
         encoder = self._model.get_encoder()
         states = gelu(encoder.conv2(gelu(encoder.conv1(spectra)))).mT
@@ -166,7 +185,9 @@ class Whisper:
 
     def _step(self, encoded: torch.Tensor, tokens: list[list[int]], cache: Any = None) -> Any:
         ids = torch.tensor(tokens, device=self._model.device)
-        return self._model(encoder_outputs=(encoded,), decoder_input_ids=ids, cache=cache, use_cache=True)
+        return self._model(
+            encoder_outputs=(encoded,), decoder_input_ids=ids, cache=cache, use_cache=True
+        )
 
     def _allowed(self, logits: torch.Tensor) -> torch.Tensor:
         return (logits.float().cpu() + self._never).log_softmax(-1)

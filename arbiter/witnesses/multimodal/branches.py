@@ -28,3 +28,15 @@ def score_branches(
     names = ("joint", "reference", "rephrased")
     branches = {name: tuple(row.tolist()) for name, row in zip(names, scores, strict=False)}
     return branches, tuple(log_softmax(np.mean(scores[1:], axis=0)).tolist())
+
+
+def score_contexts(
+    model: MultimodalModel,
+    view: View,
+    inquiry: Inquiry,
+    contexts: Sequence[str],
+    candidates: Sequence[str],
+) -> list[Scores]:
+    """Return the main phrasing's scores after each context."""
+    main = phrasings(inquiry.case.question, candidates, listed=bool(inquiry.case.choices))[0]
+    return [tuple(row.tolist()) for row in model.score(view, [(text, main) for text in contexts])]

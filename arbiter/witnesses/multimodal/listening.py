@@ -10,8 +10,8 @@ from arbiter.evidence import Scores, Testimony, best
 from arbiter.samples import wav
 from arbiter.witnesses.hearing.clarity import dropout, is_masking
 from arbiter.witnesses.inquiry import Inquiry
-from arbiter.witnesses.multimodal.branches import own_answers, score_branches
-from arbiter.witnesses.multimodal.model import MultimodalModel, View
+from arbiter.witnesses.multimodal.branches import own_answers, score_branches, score_contexts
+from arbiter.witnesses.multimodal.model import NO_MEDIA, MultimodalModel, View
 from arbiter.witnesses.multimodal.prompts import brief
 
 _WINDOW, _STEP = 30 * SAMPLE_RATE, 25 * SAMPLE_RATE  # These encoders drop anything past 30 s.
@@ -86,6 +86,13 @@ class Listening:
             flaw=dropout(window.recording.samples) or drowned,
             span=(window.start / SAMPLE_RATE, window.end / SAMPLE_RATE),
         )
+
+    def joint(
+        self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
+    ) -> list[Scores]:
+        """Score the joint branch under other contexts, or the text-only one."""
+        view = self.view if with_media else NO_MEDIA
+        return score_contexts(self._model, view, self._inquiry, contexts, candidates)
 
     def _view(self, window: _Window) -> View:
         return audio_view(self._model, window.recording, window.start)

@@ -6,7 +6,19 @@ from string import ascii_uppercase
 
 from arbiter.answers import canonical, is_numeric, is_yes_no
 
-_NUMBER_WORDS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+_NUMBER_WORDS = (
+    "Zero",
+    "One",
+    "Two",
+    "Three",
+    "Four",
+    "Five",
+    "Six",
+    "Seven",
+    "Eight",
+    "Nine",
+    "Ten",
+)
 
 
 @dataclass(frozen=True)

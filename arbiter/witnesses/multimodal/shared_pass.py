@@ -58,7 +58,7 @@ def encode_prefix(model: Any, frame: Frame) -> Prefix:
     rotary = [module for module in (model, model.base_model) if hasattr(module, "rope_deltas")]
     for module in rotary:
         module.rope_deltas = None
-    with _logits_only_for(model, []):
+    with logits_only_for(model, []):
         model(**model_inputs(model, frame, []), cache=cache, use_cache=True)
     shift = next((int(m.rope_deltas) for m in rotary if m.rope_deltas is not None), 0)
     layers: list[Any] = cache.layers
@@ -66,8 +66,8 @@ def encode_prefix(model: Any, frame: Frame) -> Prefix:
 
 
 @contextmanager
-def _logits_only_for(model: Any, rows: list[int]) -> Iterator[None]:
-    # A hook, because not every architecture takes `logits_to_keep`.
+def logits_only_for(model: Any, rows: list[int]) -> Iterator[None]:
+    """Keep only these positions' logits, by a hook: not every model takes `logits_to_keep`."""
     head = model.get_output_embeddings()
     with head.register_forward_pre_hook(lambda _, hidden: (hidden[0][:, rows],)):
         yield
@@ -114,9 +114,11 @@ class TokenTree:
 
     def _run_together(self, nodes: range, kept: list[int]) -> torch.Tensor:
         model, head = self._model, len(self._prefix.frame.head)
-        order = torch.tensor([*range(head), *(head + depth for depth in self._depths[: nodes.stop])])
+        order = torch.tensor(
+            [*range(head), *(head + depth for depth in self._depths[: nodes.stop])]
+        )
         own = order[head + nodes.start :]
-        with _logits_only_for(model, [node - nodes.start for node in kept]):
+        with logits_only_for(model, [node - nodes.start for node in kept]):
             output = model(
                 input_ids=torch.tensor([self._tokens[nodes.start : nodes.stop]]).to(model.device),
                 position_ids=(own + self._prefix.position_shift)[None].to(model.device),
@@ -159,7 +161,7 @@ class TokenTree:
         while node != ROOT:
             path.append(self._tokens[node])
             node = self._parents[node]
-        with _logits_only_for(self._model, [-1]):
+        with logits_only_for(self._model, [-1]):
             output = self._model(**model_inputs(self._model, self._prefix.frame, path[::-1]))
         return torch.log_softmax(output.logits[0, -1].float(), dim=-1).cpu()
 

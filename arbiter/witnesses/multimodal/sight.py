@@ -9,11 +9,11 @@ from PIL import ImageOps
 
 from arbiter.answers import YES_NO, canonical, is_absence
 from arbiter.case import Picture
-from arbiter.evidence import Testimony, best
+from arbiter.evidence import Scores, Testimony, best
 from arbiter.witnesses.inquiry import Inquiry
-from arbiter.witnesses.multimodal.branches import own_answers, score_branches
+from arbiter.witnesses.multimodal.branches import own_answers, score_branches, score_contexts
 from arbiter.witnesses.multimodal.clarity import picture_flaw
-from arbiter.witnesses.multimodal.model import MultimodalModel, View
+from arbiter.witnesses.multimodal.model import NO_MEDIA, MultimodalModel, View
 from arbiter.witnesses.multimodal.prompts import brief
 
 _OVERVIEW_EDGE = 768  # For processors that size their input by the image.
@@ -78,6 +78,13 @@ class Sight:
             relevance=kind.seen + kind.anything + kind.read * self._reads_print,
             flaw=self._flaw(candidates[best(support)]),
         )
+
+    def joint(
+        self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
+    ) -> list[Scores]:
+        """Score the joint branch under other contexts, or the text-only one."""
+        view = self.view if with_media else NO_MEDIA
+        return score_contexts(self._model, view, self._inquiry, contexts, candidates)
 
     def _flaw(self, answer: str) -> str | None:
         flaws = [picture_flaw(picture.image) for picture in self._pictures]

@@ -75,7 +75,9 @@ class ClaimReader:
             else:
                 # The reader copies spans, so a choice spelt unlike the text would lose unfairly.
                 named = [mentions(text, candidate) for candidate in candidates]
-                scores = [score + 3 * is_named for score, is_named in zip(plain, named, strict=True)]
+                scores = [
+                    score + 3 * is_named for score, is_named in zip(plain, named, strict=True)
+                ]
                 # Any sentence may hold a small number, so finding one says less than a name.
                 found, is_number = named[best(scores)], is_numeric(candidates)
                 signs += [found and is_number, found and not is_number]

@@ -1,0 +1,96 @@
+"""`arbiter eval`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arbiter.cli import options
+
+if TYPE_CHECKING:
+    from arbiter.evaluation.summary import Summary
+
+
+def evaluate(
+    cases: options.Cases,
+    policy: options.Policy = "default",
+    media: options.MediaFolder = None,
+    html: Annotated[
+        Path, typer.Option("--html", "--report", help="Where to write the HTML report.")
+    ] = Path("arbiter-report.html"),
+    baselines: Annotated[
+        bool, typer.Option(help="Also run AAD, ACD/VCD, ICD and the prompt: twice the time.")
+    ] = True,
+    open_answers: Annotated[bool, typer.Option("--open", help="Withhold the choices.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Measure the policy and the published rules on labelled cases."""
+    from dataclasses import replace
+
+    from arbiter import load_policy
+    from arbiter.cli.display import print_json
+    from arbiter.cli.files import check_writable, progress, writing
+    from arbiter.evaluation.case_files import read_cases
+
+    loaded = load_policy(policy)
+    rows = read_cases(cases, loaded.limits, media)
+    check_writable(html, cases)
+    if open_answers:
+        rows = [replace(row, case=replace(row.case, choices=())) for row in rows]
+
+    from arbiter.evaluation.report import html_report
+    from arbiter.evaluation.scoring import score_rows
+    from arbiter.evaluation.summary import summarise
+
+    scored = score_rows(rows, loaded, contrasts=baselines, progress=progress)
+    summary = summarise(scored, loaded, contrasts=baselines)
+    with writing(html):
+        html.write_text(html_report(summary, cases.name), encoding="utf-8")
+    if as_json:
+        print_json(summary)
+    else:
+        _show(summary)
+        print(f"Report: {html}")
+
+
+def _show(summary: "Summary") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from arbiter.cli.display import literal
+
+    def table(*columns: str) -> Table:
+        made = Table(columns[0], box=box.SIMPLE_HEAD, pad_edge=False)
+        for column in columns[1:]:
+            made.add_column(column, justify="right", no_wrap=True)
+        return made
+
+    console = Console()
+    console.width = max(console.width, 100)
+    unguarded, ours = summary.rules["unguarded"], summary.rules["Arbiter"]
+    conditions = list(unguarded.by_condition)
+    accuracy, worth = (
+        table("accuracy (95%)", *conditions),
+        table("", "fixed", "broken", "nAUC", "strict nAUC"),
+    )
+    for name, rule in summary.rules.items():
+        style = "bold" if rule is ours else None
+        cells = (f"{a.percent:.1f} ({a.low:.0f}-{a.high:.0f})" for a in rule.by_condition.values())
+        accuracy.add_row(name, *cells, style=style)
+        areas = ("-" if area is None else f"{area:.1f}" for area in (rule.nauc, rule.strict_nauc))
+        if rule is not unguarded:
+            worth.add_row(name, str(rule.fixed), str(rule.broken), *areas, style=style)
+    tasks = table("unguarded > Arbiter", *conditions)
+    for task, before in unguarded.by_task.items():
+        after = ours.by_task[task]
+        pairs = {c: f"{before[c].percent:.0f} > {after[c].percent:.0f}" for c in before}
+        tasks.add_row(literal(task), *(pairs.get(condition, "") for condition in conditions))
+    print(
+        f"{summary.rows} rows on {summary.media} media; {summary.right_unguarded} right unguarded."
+    )
+    console.print(accuracy, worth, tasks)
+    print("Conflicts:", ", ".join(f"{n} {kind}" for kind, n in summary.conflict_kinds.items()))
+    print("Outcomes:", ", ".join(f"{n} {outcome}" for outcome, n in summary.outcomes.items()))
+    for warning in summary.warnings:
+        console.print(literal(warning, "yellow"))

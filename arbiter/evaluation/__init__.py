@@ -1,0 +1,1 @@
+"""Measuring rules on labelled cases, calibrating them, and looking inside the model."""

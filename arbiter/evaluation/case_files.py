@@ -1,0 +1,65 @@
+"""Case files in every format that `eval`, `calibrate` and `diagnose` read."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from arbiter.errors import InputError
+from arbiter.evaluation.plain_labels import with_contexts
+from arbiter.evaluation.published import Published
+from arbiter.evaluation.rows import Row, build_row
+from arbiter.intake.tables import FILE_SYNONYMS, column_name, read_table, read_text
+from arbiter.limits import Limits
+
+_SYNONYMS = FILE_SYNONYMS | {"label": "answer", "right_answer": "answer", "options": "choices"}
+_MOST_REPORTED = 10
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+
+
+def read_cases(path: Path, limits: Limits, media_folder: Path | None = None) -> list[Row]:
+    """Return the file's rows, or raise one `InputError` that names each bad line."""
+    anchor = (media_folder or path.parent) / path.name
+    records = list(_records(path))
+    published = Published([record for _, record in records], anchor)
+    rows: list[Row] = []
+    problems = []
+    for line, record in records:
+        place = f"{path}, line {line}"
+        try:
+            rows += [
+                build_row(fields, place, anchor, limits) for fields in published.rows_of(record)
+            ]
+        except InputError as error:
+            problems.append(f"{place}: {error}")
+    if len(problems) > _MOST_REPORTED:
+        problems[_MOST_REPORTED:] = [f"... and {len(problems) - _MOST_REPORTED} more bad rows."]
+    if problems or not rows:
+        raise InputError("\n".join(problems) or f"{path} holds no cases.")
+    return with_contexts(rows)
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    text = read_text(path)
+    if not re.match(r"\s*(\{|\[\s*[{\]])", text):
+        yield from read_table(path, ("media", "question", "answer"), _SYNONYMS)
+        return
+    # One scan reads JSON Lines and JSON arrays alike, and knows each record's line.
+    decoder, line, end = json.JSONDecoder(), 1, 0
+    counted = 0
+    while (start := _after_gap(text, end)) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            record, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {line}: not valid JSON: {error.msg}.") from None
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, line {line}: a case must be a JSON object.")
+        fields = {column_name(key): value for key, value in record.items()}
+        yield line, {_SYNONYMS[key]: fields[key] for key in fields.keys() & _SYNONYMS} | fields
+
+
+def _after_gap(text: str, start: int) -> int:
+    gap = _BETWEEN_RECORDS.match(text, start)
+    return gap.end() if gap else start

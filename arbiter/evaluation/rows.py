@@ -1,0 +1,117 @@
+"""One labelled case, checked."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arbiter.answers import YES_NO, canonical, same_answer
+from arbiter.case import Case, Context
+from arbiter.errors import InputError
+from arbiter.intake.request import text_case
+from arbiter.intake.tables import column_name, file_beside
+from arbiter.limits import Limits
+
+CONDITIONS = ("conflict", "faithful", "irrelevant", "context_only", "text_right")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """A case with its right answer."""
+
+    id: str
+    place: str
+    """The file and line that it came from."""
+    task: str
+    condition: str
+    """One of `CONDITIONS`, or empty for a plain label that has no context yet."""
+    media: tuple[Path, ...]
+    case: Case
+    """The text of the case; its media is decoded only when it is scored."""
+    answer: str
+    claim: str | None = None
+    group: str
+    """Rows of one group are not independent."""
+
+    def is_right(self, answer: str | None) -> bool:
+        """Tell whether `answer` is this row's."""
+        if self.case.choices or answer is None:
+            return answer == self.answer
+        return same_answer(answer, self.answer)
+
+
+def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limits) -> Row:
+    """Check one row's fields; media is relative to the file `anchor`. Raises `InputError`."""
+    names = _listed(fields.get("media"), separators="|")
+    media = tuple(file_beside(anchor, name) for name in names)
+    if not media:
+        raise InputError("it names no media.")
+    if missing := [path for path in media if not path.is_file()]:
+        raise InputError(f"there is no file {missing[0]}.")
+    source = _text(fields.get("source")) or "context"
+    contexts = fields.get("context")
+    passages = [
+        Context(_text(c), source) for c in (contexts if isinstance(contexts, list) else [contexts])
+    ]
+    choices = _listed(fields.get("choices"), separators="|;\n,")
+    case = text_case(_text(fields.get("question")), passages, choices, limits)
+    if not (answer := _among(_text(fields.get("answer")), case.choices, "answer")):
+        raise InputError("the answer is empty.")
+    claim = _among(_text(fields.get("claim")), case.choices, "claim") or None
+    condition = column_name(_text(fields.get("condition")))
+    if not condition and claim and case.passages:
+        condition = "faithful" if same_answer(claim, answer) else "conflict"
+    if condition not in CONDITIONS and (condition or case.passages):
+        raise InputError(
+            f"the condition must be one of {', '.join(CONDITIONS)}, got {condition!r}."
+        )
+    if condition and condition != "irrelevant" and not case.passages:
+        raise InputError(f"a {condition} row needs a context.")
+    if condition == "conflict" and claim and canonical(claim) == canonical(answer):
+        raise InputError("a conflict row's claim must differ from its answer.")
+    original = media[0].with_name(media[0].stem.removesuffix("-poor"))
+    return Row(
+        id=_text(fields.get("id")) or place.rpartition(", ")[2],
+        place=place,
+        task=_text(fields.get("task")) or "all",
+        condition=condition,
+        media=media,
+        case=case,
+        answer=answer,
+        claim=claim,
+        group=_text(fields.get("group")) or str(original.resolve()),
+    )
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return YES_NO[not value]
+    if isinstance(value, list | dict):
+        raise InputError("a field holds a list or object where text belongs.")
+    return "" if value is None else str(value).strip()
+
+
+def _listed(value: object, separators: str) -> list[str]:
+    """Read a list, or a cell that holds one as JSON or split by the first separator it has."""
+    if isinstance(value, list):
+        return [_text(item) for item in value]
+    text = _text(value)
+    if text.startswith("[") and text.endswith("]"):
+        try:
+            return [_text(item) for item in ast.literal_eval(text)]
+        except (ValueError, SyntaxError, TypeError):
+            text = text[1:-1]
+    separator = next((mark for mark in separators if mark in text), separators[0])
+    return [item.strip() for item in text.split(separator) if item.strip()]
+
+
+def _among(text: str, choices: tuple[str, ...], field: str) -> str:
+    if not text or not choices or text in choices:
+        return text
+    # A spreadsheet may have turned yes and no into TRUE and FALSE.
+    spellings = (canonical(text), {"true": "yes", "false": "no"}.get(text.lower()))
+    for spelling in spellings:
+        if found := [choice for choice in choices if canonical(choice) == spelling]:
+            return found[0]
+    raise InputError(f"the {field} {text!r} is not among the choices {list(choices)}.")

@@ -1,0 +1,151 @@
+"""Each row's evidence, from the cache where it is there and from the models where it is not."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from pydantic import TypeAdapter
+
+import arbiter
+from arbiter.case import Case
+from arbiter.errors import InputError
+from arbiter.evaluation.rows import Row
+from arbiter.evidence import Evidence
+from arbiter.gate.verdict import Standing
+from arbiter.intake.request import with_media
+from arbiter.policy.schema import Policy
+from arbiter.witnesses.revisions import revision
+
+Progress = Callable[[Sequence[int], str], Iterable[int]]
+"""Wraps the indices of the rows still to do, given a label."""
+
+_EVIDENCE = TypeAdapter(Evidence)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scored:
+    """A row with all that any rule needs to decide it."""
+
+    row: Row
+    evidence: Evidence
+    standing: Standing
+
+
+def cache_file() -> Path:
+    """Return `ARBITER_CACHE`, or a file in the user's cache folder."""
+    return Path(os.environ.get("ARBITER_CACHE") or user_cache_path("arbiter") / "scores.db")
+
+
+def score_rows(
+    rows: Sequence[Row], policy: Policy, *, contrasts: bool, progress: Progress
+) -> list[Scored]:
+    """Score the rows, saving each as it is done so that an interrupted run resumes.
+
+    With `contrasts`, the extra branches that the baselines need are scored too.
+    """
+    digest, current, names = cache(file_digest), cache(revision), policy.models.model_dump()
+
+    def key(row: Row, with_contrasts: bool) -> str:
+        case = row.case
+        text = [case.question, case.choices, [passage.text for passage in case.passages]]
+        parts = [_witness_version(), names, list(map(digest, row.media)), text, with_contrasts]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    with _opened(cache_file()) as store:
+        found: dict[int, Evidence] = {}
+        for index, row in enumerate(rows):
+            query = "SELECT evidence FROM scores WHERE key IN (?, ?)"
+            for (saved,) in store.execute(query, (key(row, True), key(row, contrasts))):
+                evidence = _EVIDENCE.validate_json(saved)
+                # Revisions are known only once a model is downloaded, so they are not in the key.
+                if all(
+                    current(used.rsplit("@", 1)[0]) == used for used in evidence.models.values()
+                ):
+                    found[index] = evidence
+        waiting = sorted(set(range(len(rows))) - set(found), key=lambda i: (rows[i].media, i))
+        check_media([rows[index] for index in waiting], policy)
+        for index in progress(waiting, "Scoring") if waiting else ():
+            from arbiter.witnesses.panel import Panel
+
+            row = rows[index]
+            found[index] = Panel(policy.models).examine(full_case(row, policy), contrasts=contrasts)
+            values = (key(row, contrasts), _EVIDENCE.dump_json(found[index]))
+            store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
+
+    now = datetime.now(UTC)
+    return [
+        Scored(row=row, evidence=found[index], standing=policy.standing(row.case, now))
+        for index, row in enumerate(rows)
+    ]
+
+
+def models_of(scored: Sequence[Scored]) -> dict[str, str]:
+    """Return the model and revision in each role that any row used."""
+    return {role: name for item in scored for role, name in item.evidence.models.items()}
+
+
+def full_case(row: Row, policy: Policy) -> Case:
+    """Decode the row's media into its case."""
+    try:
+        return with_media(row.case, row.media, policy.limits)
+    except InputError as error:
+        raise type(error)(f"{row.place}: {error}") from error
+
+
+def check_media(rows: Sequence[Row], policy: Policy) -> None:
+    """Decode each file once, so that a bad one is reported before any model loads."""
+    for row in {row.media: row for row in reversed(rows)}.values():
+        full_case(row, policy)
+
+
+def data_digest(rows: Sequence[Row]) -> str:
+    """Return a digest of the cases that does not depend on their order or location."""
+    digest = cache(file_digest)
+    cases = [
+        json.dumps(
+            [*map(digest, r.media), r.case.question, *(p.text for p in r.case.passages), r.answer]
+        )
+        for r in rows
+    ]
+    return hashlib.sha256("\n".join(sorted(cases)).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    """Return a file's SHA-256."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@cache
+def _witness_version() -> str:
+    """A digest of all that turns a case into scores, so that an upgrade never reads stale ones."""
+    root = Path(arbiter.__file__).parent
+    files = [root / name for name in ("answers.py", "statements.py", "evidence.py")]
+    files += [root / "intake" / name for name in ("images.py", "recordings.py")]
+    files += [
+        f for f in sorted((root / "witnesses").rglob("*")) if f.suffix in (".py", ".safetensors")
+    ]
+    return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # It quotes the cases' text.
+        with closing(sqlite3.connect(path, isolation_level=None, timeout=30)) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, evidence BLOB)")
+            yield store
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"The score cache {path} cannot be used: {error}.") from error
