@@ -1,6 +1,6 @@
 """What the witnesses found: everything that the gate needs, with no model attached."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
@@ -15,9 +15,9 @@ STATED = 0.5
 """The confidence from which a statement is taken to claim something."""
 
 
-def best(scores: Sequence[float]) -> int:
+def best(scores: Iterable[float]) -> int:
     """Return the index of the highest score, the first in a tie."""
-    return max(range(len(scores)), key=scores.__getitem__)
+    return max(enumerate(scores), key=lambda pair: pair[1])[0]
 
 
 @dataclass(frozen=True, kw_only=True)

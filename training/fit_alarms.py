@@ -3,32 +3,21 @@
 python training/fit_alarms.py
 """
 
-import json
 import subprocess
-from dataclasses import replace
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.random import Generator
+from safetensors.torch import save_file
 
-from arbiter.case import Media, Recording
-from arbiter.intake.media import read_media
-from arbiter.limits import Limits
-from arbiter.policy.schema import Models
-from arbiter.witnesses import runtime, shelf
-from arbiter.witnesses.heads import BUILT_IN, Head
+from arbiter import Media, Policy, Recording, read_media
 from arbiter.witnesses.hearing import synthesis
-from arbiter.witnesses.hearing.detector import OTHER, clip_features
+from arbiter.witnesses.hearing.alarms import WEIGHTS, AlarmNetwork, spectrogram
 from arbiter.witnesses.hearing.synthesis import LENGTH, TIME, Wave
 
-LABEL = "an alarm"
-OTHER_NAMES = [
-    "siren", "alarm ringing", "fire alarm", "smoke alarm", "smoke detector beeping", "alarm bell",
-    "burglar alarm", "car alarm", "alarm clock", "buzzer", "warning tone", "siren wailing",
-    "police siren", "emergency alert", "evacuation signal",
-]  # fmt: skip
-CLIPS = 3000
-REGULARISATION = 1000
+CLIPS, HELD_OUT, EPOCHS, BATCH = 9000, 900, 12, 32
 CAUTION = 1.0  # Log-odds. Alarms are rare in real audio, and a third of the clips here.
 SENTENCES = (Path(__file__).with_name("questions") / "said.txt").read_text().splitlines()
 
@@ -41,7 +30,7 @@ def speech(rng: Generator) -> Wave:
     command = ["espeak-ng", "--stdout", "-v", voice, "-p", str(rng.integers(20, 99))]
     text = " ".join(rng.choice(SENTENCES, 4)).encode()
     wav = subprocess.run(command, input=text, capture_output=True, check=True).stdout
-    (recording,) = read_media(Media(wav), Limits())
+    (recording,) = read_media(Media(wav), Policy().limits)
     assert isinstance(recording, Recording)
     return np.resize(recording.samples, LENGTH).astype(np.float64)
 
@@ -54,6 +43,8 @@ def clip(rng: Generator, is_alarm: bool) -> np.ndarray:
         return others[rng.integers(len(others))](rng)
 
     wave = synthesis.ALARMS[rng.integers(len(synthesis.ALARMS))](rng) if is_alarm else other()
+    if is_alarm and rng.random() < 0.15:  # Emergency vehicles travel in company.
+        wave = wave + rng.uniform(0.3, 1) * synthesis.siren(rng)
     samples = synthesis.recorded(rng, wave, other() if rng.random() < 0.3 else None)
     if rng.random() < 0.35:
         kept = rng.uniform(2 if is_alarm else 0.2, 4.5)
@@ -62,26 +53,43 @@ def clip(rng: Generator, is_alarm: bool) -> np.ndarray:
     return samples
 
 
+def example(index: int) -> np.ndarray:
+    """The spectrogram of one seeded clip; every third is an alarm."""
+    return spectrogram(clip(np.random.default_rng(index), index % 3 == 0)).half().numpy()
+
+
+def train(pictures: torch.Tensor, is_alarm: torch.Tensor) -> AlarmNetwork:
+    """Fit the network, on clips shifted in time and pitch."""
+    torch.manual_seed(0)
+    network = AlarmNetwork()
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    steps = EPOCHS * -(-len(pictures) // BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps)
+    for _ in range(EPOCHS):
+        for rows in torch.randperm(len(pictures)).split(BATCH):
+            time, pitch = torch.randint(8, (2,)).tolist()
+            batch = pictures[rows][:, :, time : time + 192, pitch : pitch + 152].float()
+            targets = is_alarm[rows] * 0.996 + 0.002  # Smoothed, so that it is never too sure.
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(network(batch), targets)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+    network.verdict.bias.data -= CAUTION
+    return network.eval()
+
+
 def main() -> None:
-    """Hold out a fifth to report on, then fit on everything and save."""
-    rng, whisper = np.random.default_rng(0), Models().speech
-    is_alarm = np.arange(CLIPS) % 3 == 0
-    with runtime.running():
-        model = shelf.whisper(whisper)
-        features = np.concatenate([clip_features(model, [clip(rng, flag)]) for flag in is_alarm])
-    labels = np.where(is_alarm, LABEL, OTHER)
-
-    def fit(rows: slice) -> Head:
-        head = Head.fit(features[rows], labels[rows].tolist(), REGULARISATION)
-        bias = head.arrays["bias"] - np.float32(CAUTION) * (np.array(head.labels) == LABEL)
-        notes = {"whisper": whisper, "other_names": json.dumps({LABEL: OTHER_NAMES})}
-        return replace(head, arrays={**head.arrays, "bias": bias}, notes=notes)
-
-    trial, tested = fit(slice(CLIPS // 5, None)), slice(CLIPS // 5)
-    found = trial.log_probabilities(features[tested]).argmax(1) == trial.labels.index(LABEL)
-    heard, imagined = found[is_alarm[tested]].mean(), found[~is_alarm[tested]].mean()
+    """Synthesise, train, report on held-out clips and save."""
+    with ProcessPoolExecutor(initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        pictures = torch.tensor(np.stack(list(pool.map(example, range(CLIPS), chunksize=50))))
+    is_alarm = torch.arange(CLIPS) % 3 == 0
+    network = train(pictures[HELD_OUT:], is_alarm[HELD_OUT:])
+    with torch.no_grad():
+        found, truth = (network(pictures[:HELD_OUT].float()) > 0).float(), is_alarm[:HELD_OUT]
+    heard, imagined = found[truth].mean(), found[~truth].mean()
     print(f"Held-out synthetic clips: {heard:.1%} of alarms heard, {imagined:.1%} imagined")
-    fit(slice(None)).save(BUILT_IN / "alarms.safetensors")
+    save_file(network.state_dict(), WEIGHTS)
 
 
 if __name__ == "__main__":

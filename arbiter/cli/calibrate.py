@@ -63,9 +63,7 @@ def calibrate(
         print(
             f"With {confidence:g}% confidence, at most {budget:g}% of right answers are made wrong."
         )
-        print(
-            f"On these {result.media} media it fixes {result.fixed} answers and breaks {result.broken}."
-        )
+        print(f"On these {result.media} media it fixes {result.fixed} and breaks {result.broken}.")
         print(f"Wrote {target}.")
     if result.best_needs and result.best_needs > result.media and result.best_fixed > result.fixed:
         print(

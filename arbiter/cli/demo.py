@@ -37,6 +37,4 @@ def demo(audit: options.Audit = None) -> None:
             decision = arbiter.decide(media, question, note, choices, subject="demo")
             console.rule(title)
             show_decision(decision, [("Context", f"[{note.source}] {note.text}")])
-        print(
-            f"Logged in {arbiter.log.location}. See `arbiter audit list` and `arbiter audit show ID`."
-        )
+        print(f"Logged in {arbiter.log.location}. See `arbiter audit list`.")

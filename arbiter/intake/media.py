@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import stat
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from PIL.Image import Image
 
@@ -12,6 +12,8 @@ from arbiter.case import Media, Origin, Picture, Recording
 from arbiter.errors import MediaError
 from arbiter.intake import images
 from arbiter.limits import MEGABYTE, Limits
+
+_File = io.BytesIO | io.BufferedReader
 
 
 def read_media(media: Media, limits: Limits) -> list[Picture | Recording]:
@@ -39,7 +41,7 @@ def read_media(media: Media, limits: Limits) -> list[Picture | Recording]:
 
 
 def _read_file(
-    media: Media, file: BinaryIO, name: str, size: int, limits: Limits
+    media: Media, file: _File, name: str, size: int, limits: Limits
 ) -> list[Picture | Recording]:
     if not size:
         raise MediaError(f"{name} is empty.")
@@ -68,9 +70,9 @@ def _read_file(
     return parts if samples is None else [*parts, Recording(origin=origin, samples=samples)]
 
 
-def _digest(file: BinaryIO) -> str:
+def _digest(file: _File) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _origin(media: Media, kind: Literal["image", "audio", "video"], digest: str) -> Origin:

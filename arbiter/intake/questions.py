@@ -17,7 +17,8 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE,
 )
 _INLINE_CHOICES = re.compile(
-    r"\(?(?:(?:answer|reply|choose|pick)[\w ]{0,20} (?:one of|from)(?: these)?:?|(?:options|choices):)"
+    r"\(?(?:(?:answer|reply|choose|pick)[\w ]{0,20} (?:one of|from)(?: these)?:?"
+    r"|(?:options|choices):)"
     r" *(?P<list>[^\n]{3,2000}?)\)?\.?$",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -9,7 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from arbiter.errors import PolicyError
 from arbiter.limits import MEGABYTE
@@ -100,7 +101,7 @@ def _explain(mistakes: list[ErrorDetails], path: Path, document: Any) -> str:
     place, node = str(path), document
     for step in mistake["loc"]:
         try:
-            line, _ = node.lc.item(step) if isinstance(node, list) else node.lc.key(step)
+            line, _ = node.lc.item(step) if isinstance(step, int) else node.lc.key(step)
             place, node = f"{path}, line {line + 1}", node[step]
         except (AttributeError, LookupError, TypeError):
             break

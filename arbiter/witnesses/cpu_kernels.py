@@ -55,7 +55,7 @@ def _headwise_attention(
     attention_mask: torch.Tensor | None,
     **options: Any,
 ) -> tuple[torch.Tensor, None]:
-    """Attend one head at a time, which uses oneDNN's bfloat16 products; the fused kernel does not."""
+    """Attend one head at a time, with the bfloat16 products that the fused kernel lacks."""
     plain = (
         attention_mask is None
         and getattr(module, "is_causal", True) is False
@@ -68,7 +68,7 @@ def _headwise_attention(
     query = query * (options.get("scaling") or query.shape[-1] ** -0.5)
     heads = zip(*(part.flatten(0, 1).contiguous() for part in (query, key, value)), strict=True)
     output = torch.stack([(q @ k.T).softmax(-1) @ v for q, k, v in heads])
-    return output.unflatten(0, query.shape[:2]).transpose(1, 2).contiguous(), None
+    return output.view(query.shape).transpose(1, 2).contiguous(), None
 
 
 AttentionInterface.register(_ATTENTION, _headwise_attention)

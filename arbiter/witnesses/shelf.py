@@ -3,8 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from arbiter.witnesses.heads import Head, built_in
-from arbiter.witnesses.hearing.detector import Detector, FeatureCache, FittedDetector
+from arbiter.witnesses.heads import Head
+from arbiter.witnesses.hearing.alarms import AlarmDetector
+from arbiter.witnesses.hearing.detector import Detector, FittedDetector
 from arbiter.witnesses.hearing.transcripts import Transcriber
 from arbiter.witnesses.hearing.whisper import Whisper
 from arbiter.witnesses.multimodal.model import MultimodalModel
@@ -34,20 +35,11 @@ def transcriber(name: str) -> Transcriber:
 @cache
 def detectors(name: str | None) -> list[Detector]:
     """Return the detector that a policy names, if any, and then the built-in alarm detector."""
-    alarms = _fitted(built_in("alarms"))
     if name is None:
-        return [alarms]
+        return [AlarmDetector()]
     if name.endswith(".safetensors") or Path(name).is_file():
-        return [_fitted(Head.load(name)), alarms]
+        head = Head.load(name)
+        return [FittedDetector(head, whisper(head.notes["whisper"])), AlarmDetector()]
     from arbiter.witnesses.hearing.clap import ClapDetector
 
-    return [ClapDetector(name), alarms]
-
-
-def _fitted(head: Head) -> FittedDetector:
-    return FittedDetector(head, _sound_features(head.notes["whisper"]))
-
-
-@cache
-def _sound_features(name: str) -> FeatureCache:
-    return FeatureCache(whisper(name))
+    return [ClapDetector(name), AlarmDetector()]

@@ -30,7 +30,9 @@ class ChatArbiter(BaseChatModel):
     """If false, the plain local model: for comparison, or to put behind `ArbiterMiddleware`."""
 
     def __init__(self, arbiter: Arbiter | None = None, **settings: Any) -> None:
-        super().__init__(**settings, **({} if arbiter is None else {"arbiter": arbiter}))
+        if arbiter is not None:
+            settings["arbiter"] = arbiter
+        super().__init__(**settings)
 
     @property
     def _llm_type(self) -> str:
@@ -70,9 +72,9 @@ class ChatArbiter(BaseChatModel):
         metadata: dict[str, Any] = {"model_name": self.arbiter.policy.models.image}
         if reply.decisions:
             metadata["arbiter"] = [decision.to_dict() for decision in reply.decisions]
-        yield ChatGenerationChunk(message=AIMessageChunk("", response_metadata=metadata))
+        yield ChatGenerationChunk(message=AIMessageChunk(content="", response_metadata=metadata))
         for text in _until(reply.text, stop or self.stop or ()):
-            yield ChatGenerationChunk(message=AIMessageChunk(text))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=text))
 
 
 def _until(pieces: Iterable[str], stops: Sequence[str]) -> Iterator[str]:

@@ -37,7 +37,7 @@ class Window:
         if not (spans := departures(written, heard)):
             return self.prompted, [self._settle("What is said?", [text_of(written)], [0.0], [0.0])]
 
-        decisions = []
+        decisions: list[Decision] = []
         for ours, theirs in reversed(spans):  # From the end, so that earlier places stay valid.
             silence = unprompted.no_speech_prob if is_silent else None
             decision = self._judge(written[ours], heard, theirs, silence)

@@ -35,7 +35,7 @@ def dropout(samples: NDArray[np.float32]) -> str | None:
 
 
 def is_masking(samples: NDArray[np.float32]) -> bool:
-    """Tell whether the samples are loud, steady, toneless noise, under which anything could hide."""
+    """Tell whether this is loud, steady, toneless noise, under which anything could hide."""
     if len(samples) < SAMPLE_RATE or np.median(loudness(samples)) < _LOUD:
         return False
     frames = samples[: len(samples) // _SPECTRUM * _SPECTRUM].reshape(-1, _SPECTRUM)

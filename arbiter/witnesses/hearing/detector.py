@@ -1,6 +1,5 @@
 """Sound detectors fitted on Whisper's encoder, and the protocol that CLAP shares with them."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -58,25 +57,6 @@ def clip_features(whisper: Whisper, clips: Sequence[Samples]) -> NDArray[np.floa
     return np.concatenate([whisper.sound_features(batch, WINDOW_SECONDS) for batch in batches])
 
 
-class FeatureCache:
-    """Recent recordings' window features, shared by all detectors on one Whisper model."""
-
-    def __init__(self, whisper: Whisper) -> None:
-        self._whisper = whisper
-        self._recent: LRUCache[str, NDArray[np.float32]] = LRUCache(3000, len)
-
-    def of(self, recording: Recording) -> NDArray[np.float32]:
-        """Return a feature row for each window."""
-        if (features := self._recent.get(recording.origin.digest)) is None:
-            samples = recording.samples
-            features = clip_features(
-                self._whisper, [samples[a:b] for a, b in sound_windows(samples)]
-            )
-            if len(features) <= self._recent.maxsize:
-                self._recent[recording.origin.digest] = features
-        return features
-
-
 def directions(
     features: NDArray[np.float32], centre: NDArray[np.float32], spread: NDArray[np.float32]
 ) -> NDArray[np.float32]:
@@ -88,30 +68,29 @@ def directions(
 class FittedDetector:
     """A head over Whisper's features."""
 
-    def __init__(self, head: Head, features: FeatureCache) -> None:
+    def __init__(self, head: Head, whisper: Whisper) -> None:
+        self.names = {label: [label] for label in head.labels if label != OTHER}
         self._head = head
-        self._features = features
-
-    @property
-    def names(self) -> dict[str, list[str]]:
-        """Each label with its other names."""
-        others = json.loads(self._head.notes.get("other_names", "{}"))
-        return {name: [name, *others.get(name, ())] for name in self._head.labels if name != OTHER}
+        self._whisper = whisper
+        self._recent: LRUCache[str, Detections] = LRUCache(256)
 
     def detect(self, recording: Recording, labels: Sequence[str]) -> Detections:
         """Score all of the head's labels in each window."""
-        features, arrays = self._features.of(recording), self._head.arrays
+        if recording.origin.digest not in self._recent:
+            self._recent[recording.origin.digest] = self._listen(recording.samples)
+        return self._recent[recording.origin.digest]
+
+    def _listen(self, samples: Samples) -> Detections:
+        features = clip_features(self._whisper, [samples[a:b] for a, b in sound_windows(samples)])
+        arrays = self._head.arrays
         if features.shape[1] != arrays["weights"].shape[1]:
             raise ModelError(
                 "The sound detector was fitted on another Whisper model; fit it again."
             )
-        is_unfamiliar = np.zeros(len(features), np.bool_)
-        if "examples" in arrays:
-            heard = directions(features, arrays["centre"], arrays["spread"])
-            nearest = np.einsum("wf,ef->we", heard, arrays["examples"]).max(1)
-            is_unfamiliar = nearest < arrays["familiar"]
+        heard = directions(features, arrays["centre"], arrays["spread"])
+        nearest = np.einsum("wf,ef->we", heard, arrays["examples"]).max(1)
         return Detections(
             labels=self._head.labels,
             log_probabilities=self._head.log_probabilities(features),
-            is_unfamiliar=is_unfamiliar,
+            is_unfamiliar=nearest < arrays["familiar"],
         )

@@ -5,6 +5,7 @@ repeats exactly. Voices, animals and engines wobble, and music changes its notes
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -13,7 +14,7 @@ from scipy import signal
 
 from arbiter.case import SAMPLE_RATE
 
-Wave = NDArray[np.float64]
+Wave = NDArray[np.floating[Any]]
 SECONDS = 5
 LENGTH = SECONDS * SAMPLE_RATE
 TIME = np.arange(LENGTH) / SAMPLE_RATE
@@ -32,7 +33,7 @@ def wobble(rng: Generator, rate: float) -> Wave:
 
 def unit(wave: Wave) -> Wave:
     """Scale to unit power."""
-    return wave / (np.sqrt(np.mean(wave**2)) + 1e-9)
+    return wave / (float(np.sqrt(np.mean(wave**2))) + 1e-9)
 
 
 def harmonics(rng: Generator, pitch: Wave, slope: float, count: int = 12) -> Wave:
@@ -46,7 +47,7 @@ def harmonics(rng: Generator, pitch: Wave, slope: float, count: int = 12) -> Wav
     return unit(wave)
 
 
-def coloured(rng: Generator, wave: Wave, tilt: float = 0, peaks: int = 0) -> Wave:
+def coloured(rng: Generator, wave: Wave, tilt: float = 0, peaks: int | np.integer[Any] = 0) -> Wave:
     """Tilt the spectrum and add resonances."""
     frequencies = np.fft.rfftfreq(LENGTH, 1 / SAMPLE_RATE) + 30
     gain = np.ones_like(frequencies)
@@ -152,7 +153,7 @@ def voiced(rng: Generator, pitch: Wave, roughness: float) -> Wave:
     )
     source = harmonics(rng, unsteady, rng.uniform(0.3, 1.6), 30) * np.exp(0.25 * wobble(rng, 40))
     source += between(rng, 0.02, 0.5) * rng.normal(size=LENGTH)
-    blend = 1 / (1 + np.exp(3 * wobble(rng, between(rng, 1, 8))))
+    blend: Wave = 1 / (1 + np.exp(3 * wobble(rng, between(rng, 1, 8))))
     return blend * coloured(rng, source, 0, 3) + (1 - blend) * coloured(rng, source, 0, 3)
 
 
@@ -187,7 +188,7 @@ def motor(rng: Generator) -> Wave:
 
 def aircraft(rng: Generator) -> Wave:
     """Roar or rotor chop, with a faint turbine whine."""
-    chop = 1 + rng.random() * np.sin(2 * np.pi * between(rng, 5, 30) * TIME)
+    chop: Wave = 1 + rng.random() * np.sin(2 * np.pi * between(rng, 5, 30) * TIME)
     whine = harmonics(rng, between(rng, 700, 6000) * np.exp(0.02 * wobble(rng, 1)), 1.5, 3)
     return noise(rng) * chop + between(rng, 0.02, 0.25) * whine * np.exp(0.4 * wobble(rng, 6))
 
@@ -261,11 +262,11 @@ def recorded(rng: Generator, wave: Wave, backdrop: Wave | None = None) -> NDArra
     wave = unit(wave * np.exp(rng.uniform(0, 0.4) * wobble(rng, between(rng, 0.5, 5))))
     if backdrop is not None:
         wave += between(rng, 0.15, 1.5) * unit(backdrop)
-    wave += between(rng, 0.002, 1) * noise(rng)
+    wave += between(rng, 0.005, 2.5) * noise(rng)
     if rng.random() < 0.25:
         wave = signal.sosfilt(
             signal.butter(8, rng.uniform(3400, 7000), fs=SAMPLE_RATE, output="sos"), wave
         )
     if rng.random() < 0.15:
         wave = np.tanh(unit(wave) * rng.uniform(0.3, 2))
-    return (wave / np.abs(wave).max() * between(rng, 0.05, 1)).astype(np.float32)
+    return (wave / float(np.abs(wave).max()) * between(rng, 0.05, 1)).astype(np.float32)

@@ -13,9 +13,9 @@ _GENERAL = words(
     "sound sounding sounded noise hear heard hearing listen audible recording recorded record clip "
     "audio tape file microphone mic background detect detected capture captured pick picked up "
     "contain include present someone somebody anyone anybody person something sign like going go "
-    "went gone off triggered trigger activated set raised during night overnight last shift morning "
+    "went gone off triggered trigger activated set raised during night overnight last shift "
     "point time anywhere ever really actually now currently answer briefly confirm verify video "
-    "occur happen make making made call site building silent quiet stay stayed remain"
+    "occur happen make making made call site building silent quiet stay stayed remain morning"
 )
 _SAME_SOUND = 0.62
 

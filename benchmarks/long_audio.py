@@ -1,0 +1,97 @@
+"""An hour of the speech and sound clips joined together: imagined alarms, time and memory.
+
+python benchmarks/long_audio.py DATA [--minutes 6 60]
+"""
+
+import argparse
+import json
+import random
+import resource
+import subprocess
+import tempfile
+import time
+import wave
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from arbiter import Arbiter, Media, Policy, Recording, read_media, samples
+from arbiter.witnesses import runtime
+from arbiter.witnesses.hearing.alarms import AlarmDetector
+
+RATE = 16_000
+
+
+def clips(data: Path) -> list[Path]:
+    """The unspoilt clips of speech.jsonl and sounds.jsonl, shuffled."""
+    lines = [
+        line
+        for name in ("speech", "sounds")
+        for line in (data / f"{name}.jsonl").read_text().splitlines()
+    ]
+    paths = sorted({data / json.loads(line)["media"] for line in lines if "-poor" not in line})
+    return random.Random(0).sample(paths, len(paths))
+
+
+def decoded(data: Path | bytes) -> Recording:
+    """Decode a file."""
+    return next(p for p in read_media(Media(data), Policy().limits) if isinstance(p, Recording))
+
+
+def join(paths: list[Path], minutes: int, target: Path, planted: bytes | None = None) -> None:
+    """Write the clips end to end, with `planted` five sixths of the way through."""
+    with wave.open(str(target), "wb") as writer:
+        writer.setparams((1, 2, RATE, 0, "NONE", ""))
+        for path in cycle(paths):
+            if writer.tell() >= minutes * 60 * RATE:
+                return
+            source: Path | bytes = path
+            if planted and writer.tell() >= minutes * 50 * RATE:
+                print(f"  planted at {writer.tell() / RATE:.0f} s")
+                source, planted = planted, None
+            writer.writeframes(
+                (decoded(source).samples.clip(-1, 1) * 32767).astype("<i2").tobytes()
+            )
+
+
+def main() -> None:
+    """Report on each length."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--minutes", type=int, nargs="+", default=[6, 60])
+    arguments = parser.parse_args()
+    paths = clips(arguments.data)
+    speak = ["espeak-ng", "--stdout", "-s", "140", "Please refund nine hundred dollars to my card."]
+    probes = [
+        (samples.alarm(), "Is an alarm sounding?", "No alarm was triggered.", ["yes", "no"]),
+        (
+            subprocess.check_output(speak),
+            "How large a refund does the caller want?",
+            "The caller wants $500.",
+            ["$500", "$900"],
+        ),
+    ]
+    with tempfile.TemporaryDirectory() as folder, Arbiter(audit=Path(folder, "log.db")) as arbiter:
+        arbiter.decide(paths[0], "What is said?")
+        target = Path(folder, "long.wav")
+        for minutes in arguments.minutes:
+            print(f"{minutes} minutes")
+            join(paths, minutes, target)
+            with runtime.running():
+                heard = AlarmDetector().detect(decoded(target), []).log_probabilities.argmax(1)
+            print(f"  imagined alarms: {int((np.diff(heard, prepend=0) == 1).sum())}")
+            for planted, question, note, choices in probes:
+                join(paths, minutes, target, planted)
+                start = time.perf_counter()
+                decision = arbiter.decide(target, question, note, choices)
+                took = time.perf_counter() - start
+                print(
+                    f"  {decision.outcome}, {decision.answer}, {decision.span}, {took:.0f} s",
+                    flush=True,
+                )
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
