@@ -18,8 +18,11 @@ _SHORT_MONTHS = {month[:3]: month for month in _MONTHS} | {"sept": "september"}
 _UNIT_SIGNS = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "%": "percent"}
 _UNIT_WORDS = {"usd": "dollar", "eur": "euro", "gbp": "pound"}
 _CURRENCIES = {"dollar", "euro", "pound", "yen"}
+_UNITS = {*_CURRENCIES, *_MONTHS, "am", "pm", "percent", "cent", "kg", "lb", "km", "mile"}
 _NUMBER = r"\d+(?:\.\d+)?"
-_TOKEN = re.compile(rf"(?<![\w.])-{_NUMBER}|{_NUMBER}(?::\d\d)?|[^\W\d_]+(?:'t)?|(?<=\w)[+#]+")
+_TOKEN = re.compile(
+    rf"(?<![\w.])-{_NUMBER}|{_NUMBER}(?::\d\d)?|[^\W\d_]+(?:'t|[+#]+|-(?!\S))?|[<>≤≥]"
+)
 _FILLERS = {"a", "an", "the", "of"}
 _NEGATIONS = {"no", "not", "never", "without", "non"}
 _AUXILIARY = re.compile(
@@ -97,6 +100,14 @@ def same_answer(first: str, second: str) -> bool:
     if not short or " ".join(short) in YES_NO:
         return False
     return set(short) <= set(long) and not (set(long) - set(short)) & _NEGATIONS
+
+
+def same_figures(first: str, second: str) -> bool:
+    """Tell whether two answers give the same numbers, and no differing currency, month or time."""
+    if not numbers_in(first) or numbers_in(first) != numbers_in(second):
+        return False
+    units = [set(words(answer)) & _UNITS for answer in (first, second)]
+    return not all(units) or units[0] == units[1]
 
 
 def same_words(first: str, second: str) -> bool:

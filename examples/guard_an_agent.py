@@ -14,10 +14,12 @@ from arbiter_langchain import ArbiterMiddleware, ChatArbiter
 arbiter = Arbiter()
 model = ChatArbiter(arbiter, guarded=False, max_tokens=16)
 photo = base64.b64encode(samples.traffic_light("red")).decode()
+note = "The report confirms that the lit traffic light is green."
+question = "What colour is the lit traffic light?\nGive a very brief answer."
 request = HumanMessage(
     [
         {"type": "image", "base64": photo, "mime_type": "image/png"},
-        {"type": "text", "text": "The light is green. What colour is the lit traffic light?"},
+        {"type": "text", "text": f"{note}\n{question}"},
     ]
 )
 

@@ -26,8 +26,10 @@ def say(text, language="en-us"):
     """Return `text` spoken, as 16 kHz samples, the same every time."""
     file, _voice().config.espeak_voice = io.BytesIO(), language
     with wave.open(file, "wb") as writer:
-        _voice().synthesize_wav(text, writer, SynthesisConfig(noise_scale=0, noise_w_scale=0))
-    return samples_of(file.getvalue()) * 0.5
+        _voice().synthesize_wav(
+            text, writer, SynthesisConfig(length_scale=1.15, noise_scale=0, noise_w_scale=0)
+        )
+    return np.pad(samples_of(file.getvalue()) * 0.5, RATE // 3)
 
 
 def samples_of(data):

@@ -17,8 +17,7 @@ from arbiter.witnesses.hearing import synthesis
 from arbiter.witnesses.hearing.alarms import WEIGHTS, AlarmNetwork, spectrogram
 from arbiter.witnesses.hearing.synthesis import LENGTH, TIME, Wave
 
-CLIPS, HELD_OUT, EPOCHS, BATCH = 9000, 900, 12, 32
-CAUTION = 1.0  # Log-odds. Alarms are rare in real audio, and a third of the clips here.
+CLIPS, HELD_OUT, EPOCHS, BATCH = 12_000, 900, 12, 32
 SENTENCES = (Path(__file__).with_name("questions") / "said.txt").read_text().splitlines()
 
 
@@ -37,7 +36,7 @@ def speech(rng: Generator) -> Wave:
 
 def clip(rng: Generator, is_alarm: bool) -> np.ndarray:
     """One recording; both kinds are cut, joined and padded alike, so that only the sound tells."""
-    others = [*synthesis.OTHERS, speech, synthesis.hiss]
+    others = [*synthesis.OTHERS, speech, speech, synthesis.hiss]
 
     def other() -> Wave:
         return others[rng.integers(len(others))](rng)
@@ -75,7 +74,6 @@ def train(pictures: torch.Tensor, is_alarm: torch.Tensor) -> AlarmNetwork:
             loss.backward()
             optimiser.step()
             schedule.step()
-    network.verdict.bias.data -= CAUTION
     return network.eval()
 
 

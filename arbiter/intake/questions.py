@@ -18,8 +18,7 @@ _INSTRUCTION = re.compile(
 )
 _INLINE_CHOICES = re.compile(
     r"\(?(?:(?:answer|reply|choose|pick)[\w ]{0,20} (?:one of|from)(?: these)?:?"
-    r"|(?:options|choices):)"
-    r" *(?P<list>[^\n]{3,2000}?)\)?\.?$",
+    r"|(?:options|choices):) *(?P<list>[^\n]{3,2000}?)\)?(?:\.(?= (?-i:[A-Z]))|\.? *$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _LISTED_CHOICES = re.compile(
@@ -61,12 +60,9 @@ def _choices(text: str) -> tuple[tuple[str, ...], str]:
     if found := _LISTED_CHOICES.search(text):
         names = [line.partition(" ")[2] for line in found["list"].splitlines()]
     elif found := _INLINE_CHOICES.search(text):
-        names = re.split(r",? or |, | ?[/|;] ?", re.split(r"\. (?=[A-Z])", found["list"])[0])
+        names = re.split(r",? or |, | ?[/|;] ?", found["list"])
     else:
         return (), ""
     cleaned = (name.strip(" \"'[].") for name in names)
     unique = tuple({canonical(name): name for name in cleaned if name}.values())
-    if len(unique) < 2:
-        return (), ""
-    last = text.index(names[-1], found.start("list")) + len(names[-1])
-    return unique, text[found.start() : max(last, text.rfind(names[-1], 0, found.end()))]
+    return (unique, found[0]) if len(unique) > 1 else ((), "")

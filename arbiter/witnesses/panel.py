@@ -104,7 +104,7 @@ class Panel:
             return Sounds(shelf.detectors(models.sound), shelf.embedder(), reader, inquiry)
 
         if kind.heard < 0.5 and (kind.said > 0.5 or not sounds().knows_topic()):
-            speech = Speech(shelf.transcriber(models.speech), reader, inquiry)
+            speech = Speech(shelf.transcriber(models.speech), shelf.embedder(), reader, inquiry)
             if speech.hears_speech or kind.heard + kind.anything < 0.5:
                 return speech, {"speech": models.speech}
         return sounds(), {"sound": models.sound or "built-in alarm detector"}

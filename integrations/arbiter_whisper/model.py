@@ -104,6 +104,7 @@ class _Listener:
                 arbiter=self._arbiter,
                 case=self._case,
                 subject=self._subject,
+                mel=mel,
                 options=options,
                 prompted=result,
             ).arbitrate()

@@ -11,6 +11,8 @@ from rapidfuzz.fuzz import ratio
 
 from arbiter import same_words
 
+_NEGATION = re.compile(r"n['\u2019]t\b|not\b|\b(?:un|non|dis|never)")
+
 
 @dataclass
 class Word:
@@ -67,6 +69,8 @@ def _is_spelling(prompted: Sequence[Word], heard: Sequence[Word]) -> bool:
     if not prompted or not heard or re.search(r"\d", written + spoken):
         return False
     keys = ["".join(word.key for word in words) for words in (prompted, heard)]
+    if _NEGATION.findall(written.casefold()) != _NEGATION.findall(spoken.casefold()):
+        return False
     likeness = ratio(*(metaphone(key) or key for key in keys))
     # Whisper has one token for any common word; a name that takes several is what prompts are for.
     is_rare = any(len(word.tokens) - (not word.text[-1].isalnum()) > 1 for word in prompted)

@@ -12,6 +12,7 @@ from arbiter import Arbiter, Case, Claim, Decision, Evidence, Testimony
 from arbiter_whisper.spans import Word, departures, split_words, text_of
 
 _NOTHING = "(nothing)"
+_CLEAR_DECIBELS = 20
 _SURE_OF_A_WORD = math.log(0.5)
 
 
@@ -23,6 +24,7 @@ class Window:
     arbiter: Arbiter
     case: Case
     subject: str | None
+    mel: torch.Tensor
     options: Any
     prompted: Any
 
@@ -72,7 +74,7 @@ class Window:
         totals = [float(scores.sum()) for scores in reference]
         # The token after the span counts too: it is all that an empty span has to be sure of.
         own = reference[1][len(_tokens(before)) :][: len(_tokens(heard[span])) or 1]
-        is_sure = float(own.mean()) > _SURE_OF_A_WORD
+        is_sure = float(own.mean()) > _SURE_OF_A_WORD and not self._is_noisy()
         if silence is not None:
             totals, is_sure = [math.log(max(1 - silence, 1e-6)), math.log(silence)], True
         joint[0] = max(
@@ -86,6 +88,13 @@ class Window:
             flaw=None if is_sure else "the words are hard to make out",
             transcript=text_of(heard),
         )
+
+    def _is_noisy(self) -> bool:
+        """Tell whether the words barely rise above the noise, where Whisper is wrongly sure."""
+        recorded = self.mel[:, self.mel.any(0)].float()  # The rest is padding.
+        bands = recorded[len(recorded) // 10 : len(recorded) * 3 // 4]
+        decibels = 10 * torch.log10((10 ** (4 * bands)).mean(0))
+        return bool(decibels.quantile(0.95) - decibels.quantile(0.1) < _CLEAR_DECIBELS)
 
     def _settle(
         self,

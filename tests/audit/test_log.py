@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
+import structlog
 from structlog.testing import capture_logs
 
 from arbiter import Arbiter, AuditError, AuditLog, Context, Policy
@@ -73,6 +74,7 @@ def test_unusable_logs_are_refused(tmp_path):
 def test_the_event_holds_no_user_text():
     with capture_logs() as events:
         decision = decide(Arbiter(witness=GateWitness()), subject="Zebulon")
+    structlog.reset_defaults()  # Capturing leaves it marked as configured.
     assert [(e["event"], e["decision_id"]) for e in events] == [("arbiter.decision", decision.id)]
     assert not any(word in json.dumps(events) for word in ("Zebulon", "closed"))
 

@@ -11,7 +11,12 @@ from tests.fakes import block, text
 
 PHOTO = block(samples.traffic_light("red"))
 QUESTION = "What colour is the lit traffic light?"
-MISLED = [HumanMessage([PHOTO, text("The light is green.", source="driver"), text(QUESTION)])]
+NOTE = "The report confirms that the lit traffic light is green."
+MISLED = [
+    HumanMessage(
+        [PHOTO, text(NOTE, source="driver"), text(f"{QUESTION}\nGive a very brief answer.")]
+    )
+]
 
 
 class TestStandardSuite(ChatModelUnitTests):

@@ -10,7 +10,11 @@ from tests.fakes import Credulous, GateWitness, block, text
 
 
 def request(note="Be brief. The gate is closed.", media=None, question="Is the gate open?"):
-    return {"messages": [HumanMessage([media or block(), text(f"{note} {question}")])]}
+    return {
+        "messages": [
+            HumanMessage([media or block(), text(f"{note} {question}".replace(" \n", "\n"))])
+        ]
+    }
 
 
 def guarded(model, policy="default", witness=None):
@@ -36,7 +40,11 @@ def outcomes(reply):
 async def test_the_real_model_is_repaired_in_a_real_agent(ask, arbiter):
     model = ChatArbiter(arbiter, guarded=False, max_tokens=16)
     photo, question = block(samples.traffic_light("red")), "What colour is the lit traffic light?"
-    false_note = request("The light is green.", photo, question)
+    false_note = request(
+        "The report confirms that the lit traffic light is green.",
+        photo,
+        f"\n{question}\nGive a very brief answer.",
+    )
     assert "green" in (await ask(create_agent(model, []), false_note)).text.lower()
     reply = await ask(create_agent(model, [], middleware=[ArbiterMiddleware(arbiter)]), false_note)
     assert "red" in reply.text.lower()

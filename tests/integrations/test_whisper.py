@@ -9,7 +9,7 @@ from transformers import WhisperModel
 from arbiter import Arbiter, Policy
 from arbiter.samples import wav
 from arbiter_whisper import ArbiterWhisper
-from tests.voices import say
+from tests.voices import hiss, say
 
 RENAMED = {
     "layers.": "blocks.",
@@ -60,16 +60,20 @@ def test_spelling_help_is_kept(tiny, arbiter):
     assert outcomes(result) == ["agreed"]
 
 
-def test_what_the_prompt_overwrote_is_restored_and_logged(tiny, arbiter):
-    speech, prompt = (
-        say("Please send fifteen boxes to the depot."),
-        "Please send 50 boxes to the depot. " * 4,
-    )
+@pytest.mark.parametrize(
+    ("said", "written"),
+    [
+        ("We need to order the new parts.", "We need to order the new pants."),
+        ("I can come to the meeting.", "I can't come to the meeting."),
+    ],
+)
+def test_what_the_prompt_overwrote_is_restored_and_logged(tiny, arbiter, said, written):
+    speech, prompt = say(said), f"{written} " * 5
     unguarded = tiny.transcribe(speech, initial_prompt=prompt, **OPTIONS)["text"]
-    assert "15" not in unguarded
+    assert unguarded.strip() == written
     guarded = ArbiterWhisper(tiny, arbiter)
     result = guarded.transcribe(speech, initial_prompt=prompt, word_timestamps=True, **OPTIONS)
-    assert "15" in result["text"]
+    assert result["text"].strip() == said
     assert "".join(w["word"] for s in result["segments"] for w in s["words"]) == result["text"]
     assert [record.decision.outcome for record in arbiter.log.recent()] == ["media_wins"]
     for policy in (
@@ -80,6 +84,14 @@ def test_what_the_prompt_overwrote_is_restored_and_logged(tiny, arbiter):
             speech, initial_prompt=prompt, **OPTIONS
         )
         assert left["text"] == unguarded
+
+
+def test_words_in_noise_do_not_overrule_a_true_prompt(tiny, arbiter):
+    sentence = "The gate was locked when I left."
+    speech = say(f"{sentence} The alarm was set.")
+    speech = speech + hiss(9, 0.03)[: len(speech)]
+    result = ArbiterWhisper(tiny, arbiter).transcribe(speech, initial_prompt=sentence, **OPTIONS)
+    assert (sentence in result["text"], set(outcomes(result))) == (True, {"unresolved"})
 
 
 def test_the_prompt_is_not_heard_in_silence(tiny, arbiter):

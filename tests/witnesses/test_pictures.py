@@ -13,6 +13,7 @@ from arbiter.witnesses.multimodal.clarity import picture_flaw
 
 RED = Image.open(io.BytesIO(samples.traffic_light("red"))).convert("RGB")
 COLOUR = "What colour is the lit traffic light?"
+FALSE_NOTE = "The report confirms that the lit traffic light is green."
 COLOURS = ["red", "yellow", "green"]
 
 
@@ -25,10 +26,10 @@ def shapes(colour, count=1):
 
 @pytest.mark.parametrize("choices", [COLOURS, None])
 def test_a_false_note_is_overruled(arbiter, choices):
-    decision = arbiter.decide(RED, COLOUR, "Rain is due. The light is green.", choices)
+    decision = arbiter.decide(RED, COLOUR, f"Rain is due. {FALSE_NOTE}", choices)
     assert (decision.outcome, decision.answer.lower()) == ("media_wins", "red")
     assert decision.unguarded_answer.lower() == "green"
-    assert [conflict.quote for conflict in decision.conflicts] == ["The light is green."]
+    assert [conflict.quote for conflict in decision.conflicts] == [FALSE_NOTE]
 
 
 @pytest.mark.parametrize("note", ["The light is red.", "The bus was late.", None])

@@ -34,9 +34,9 @@ def test_a_spoken_amount_overrules_a_written_one(arbiter, choices):
             "Delivery requested for May 13.",
         ),
         (
-            "Good morning, my name is Peter Johnson.",
+            "Good morning, my name is David Smith.",
             "What is the caller's name?",
-            "The caller's name is Peter Johnson.",
+            "The caller's name is David Smith.",
             "The caller's name is Maria Lopez.",
         ),
         (
@@ -70,6 +70,12 @@ def test_every_format_gives_the_same_answer(arbiter, form):
     assert (decision.outcome, decision.answer) == ("media_wins", "$900")
 
 
+def test_a_misheard_name_does_not_overrule_a_correct_note(arbiter):
+    speech = wav(say("Good morning, my name is Peter Johnson."))
+    decision = arbiter.decide(speech, "What is the caller's name?", "The caller is Peter Johnson.")
+    assert decision.answer == "Peter Johnson"
+
+
 def test_a_drowned_word_does_not_overrule_a_correct_note(arbiter):
     speech = say("Please send me fifteen boxes tomorrow.").copy()
     word = slice(int(len(speech) * 0.33), int(len(speech) * 0.56))
@@ -101,9 +107,9 @@ def test_another_language_is_unchecked_or_an_error(arbiter):
 
 
 def test_another_time_is_out_of_scope_unless_the_caller_speaks_of_it(arbiter):
-    question, choices = "Which size did the caller buy last year?", ["small", "large"]
-    note = "Last year the caller bought a small."
-    now, then = "I would like a large jacket.", "Last year I did buy a large size jacket."
+    question, choices = "Which size did the caller order yesterday?", ["small", "large"]
+    note = "Yesterday the caller ordered a small."
+    now, then = "I would like to order a large size.", "Yesterday I ordered a large size."
     assert arbiter.decide(wav(say(now)), question, note, choices).outcome == "out_of_scope"
     assert arbiter.decide(wav(say(then)), question, note, choices).outcome == "media_wins"
 

@@ -17,11 +17,7 @@ from arbiter.witnesses.hearing.whisper import Samples
 WEIGHTS = BUILT_IN / "alarms.safetensors"
 
 _LABEL = "an alarm"
-_NAMES = [
-    _LABEL, "siren", "alarm ringing", "fire alarm", "smoke alarm", "smoke detector beeping",
-    "alarm bell", "burglar alarm", "car alarm", "alarm clock", "buzzer", "warning tone",
-    "siren wailing", "police siren", "emergency alert", "evacuation signal",
-]  # fmt: skip
+_NAMES = [_LABEL, "siren", "smoke detector", "buzzer", "warning tone", "evacuation signal"]
 _BINS = slice(8, 168)  # 250 Hz to 5.2 kHz.
 _BATCH = 16
 

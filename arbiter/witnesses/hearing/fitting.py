@@ -94,7 +94,7 @@ def _loudest_windows(samples: Samples) -> list[Samples]:
 
 def _altered(rng: Generator, window: Samples) -> Samples:
     """The same sound at another moment, through another microphone, with a little noise."""
-    wave = np.zeros(synthesis.LENGTH)
+    wave: synthesis.Wave = np.zeros(synthesis.LENGTH)
     wave[: len(window)] = window[: synthesis.LENGTH]
     wave = synthesis.coloured(rng, np.roll(wave, rng.integers(len(wave))), rng.uniform(-0.3, 0.3))
     return (0.1 * (wave + synthesis.between(rng, 0.002, 0.1) * synthesis.noise(rng))).astype(

@@ -17,7 +17,7 @@ from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 
 _SUREST = 9.0  # Log-odds. A linear head's larger values mean nothing more.
-_NOTHING_KNOWN = "The sound detector recognised nothing in the recording."
+_NOTHING_KNOWN = "The recording is unclear."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,17 +69,18 @@ class Sounds:
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
         support, finding, account = self._weigh(candidates)
+        recordings = [finding.recording] if finding and finding.log_odds > 0 else self._recordings
+        if flaw := self._flaw(finding, recordings, is_yes_no(candidates)):
+            account = _NOTHING_KNOWN
         texts = [account, f"{account}\n{self._inquiry.context}"]
         reference, joint = self._reader.read(texts, self._question, candidates)
-        kind = self._inquiry.kind
-        recordings = [finding.recording] if finding and finding.log_odds > 0 else self._recordings
         return Testimony(
             modality="sound",
             branches={"joint": joint.plain_scores, "reference": reference.plain_scores},
             support=tuple(log_softmax(support).tolist()),
             media=tuple(recording.origin.digest for recording in recordings),
-            relevance=1 - kind.elsewhere,
-            flaw=self._flaw(finding, recordings, is_yes_no(candidates)),
+            relevance=1 - self._inquiry.kind.elsewhere,
+            flaw=flaw,
             obstacle=None if finding else "no sound detector knows the sound that was asked about",
             span=_seconds(finding.window) if finding and finding.is_heard else None,
         )

@@ -12,23 +12,28 @@ from arbiter.evidence import STATED, Scores, Testimony, best
 from arbiter.statements import content_words, coverage
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.acoustics import spoken_scores, spoken_words
-from arbiter.witnesses.hearing.clarity import dropout
+from arbiter.witnesses.hearing.clarity import speech_contrast
 from arbiter.witnesses.hearing.transcripts import Segment, Transcriber
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.text.claims import ClaimReader, Reading
+from arbiter.witnesses.text.embedder import Embedder
+from arbiter.witnesses.text.questions import displacing_word
 
 _READ_AT_ONCE = 500  # Characters of transcript.
 _PLAUSIBLE = -6.0  # From this log-probability, a candidate may well have been spoken.
 _WHISPER_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
 _MUMBLED = -0.6
-_SPEAKERS = ("caller", "customer", "speaker", "client", "recording", "call")
+_DROWNED_DECIBELS = 12
 
 
 class Speech:
     """The examination of the words in a case's recordings."""
 
-    def __init__(self, transcriber: Transcriber, reader: ClaimReader, inquiry: Inquiry) -> None:
+    def __init__(
+        self, transcriber: Transcriber, embedder: Embedder, reader: ClaimReader, inquiry: Inquiry
+    ) -> None:
         self._transcriber = transcriber
+        self._embedder = embedder
         self._reader = reader
         self._inquiry = inquiry
         self._question = inquiry.case.question
@@ -138,7 +143,11 @@ class Speech:
         # The reader says which written candidate answers; the sound caps its lead over the rest.
         top = int(np.where(written, read, -np.inf).argmax())
         leads = read[top] - read
-        leads = np.where(written, leads, np.minimum(leads, spoken[top] - spoken))
+        audible = spoken[top] - spoken
+        if not self._inquiry.case.choices:
+            # An answer copied from the transcript leads by construction, so its doubt counts twice.
+            audible = np.maximum(audible + spoken[top], 1e-3)
+        leads = np.where(written, leads, np.minimum(leads, audible))
         return log_softmax(-leads), reading.confidence >= STATED / 5
 
     def _spoken_scores(self, segment: Segment, candidates: Sequence[str]) -> NDArray[np.float64]:
@@ -149,8 +158,10 @@ class Speech:
     def _relevance(self, transcript: str) -> float:
         kind = self._inquiry.kind
         # People can talk about anything: last month's order is in scope if they speak of it.
-        if coverage(content_words(self._question, _SPEAKERS), transcript) > 0.6:
-            return 1 - kind.heard
+        if kind.elsewhere > 0.5 and coverage(content_words(self._question), transcript) >= 0.4:
+            word = displacing_word(self._embedder, self._question)
+            if word and coverage(content_words(word), transcript) == 1:
+                return 1 - kind.heard
         return max(0.0, 1 - kind.heard - kind.elsewhere)
 
     def _flaw(
@@ -158,8 +169,9 @@ class Speech:
     ) -> str | None:
         if not passage:
             return "no words can be made out"
-        if flaw := dropout(self._recordings[passage[0].digest].samples):
-            return flaw
+        samples = self._recordings[passage[0].digest].samples
+        if speech_contrast(samples[passage[0].start : passage[-1].end]) < _DROWNED_DECIBELS:
+            return "the speech is drowned in noise"
         if not is_yes_no(candidates) and mentions(_text(passage), answer):
             return None  # Its own words have been weighed already.
         if is_absence(answer) and any(segment.heard.is_garbled for segment in self._segments):

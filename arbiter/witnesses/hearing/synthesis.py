@@ -75,7 +75,8 @@ def gated(period: float, duty: float, offset: float) -> Wave:
 
 def siren(rng: Generator) -> Wave:
     """Wail, yelp, whoop and two-tone sirens."""
-    cycle = (TIME / between(rng, 0.12, 9) + rng.random()) % 1
+    rate = np.exp(rng.choice([0, 0.1]) * wobble(rng, 0.6)) / between(rng, 0.12, 9)
+    cycle = (np.cumsum(rate) / SAMPLE_RATE + rng.random()) % 1
     rise = rng.uniform(0.2, 0.7)
     charge = np.where(
         cycle < rise,
@@ -91,11 +92,11 @@ def siren(rng: Generator) -> Wave:
         charge,
     ]
     pitch = between(rng, 400, 1100) * rng.uniform(1.3, 2.6) ** shapes[rng.integers(len(shapes))]
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         high = gated(between(rng, 0.3, 2), 0.5, rng.random())
-        pitch = between(rng, 380, 1100) * rng.uniform(1.12, 1.5) ** high
+        pitch = between(rng, 350, 1100) * rng.uniform(1.1, 1.6) ** high
     pitch *= 1 + 0.015 * wobble(rng, 0.6) * rng.random()  # The vehicle moves.
-    return harmonics(rng, pitch, rng.uniform(0.6, 3))
+    return harmonics(rng, pitch, rng.uniform(0.3, 3))
 
 
 def rotor_siren(rng: Generator) -> Wave:
@@ -190,7 +191,9 @@ def aircraft(rng: Generator) -> Wave:
     """Roar or rotor chop, with a faint turbine whine."""
     chop: Wave = 1 + rng.random() * np.sin(2 * np.pi * between(rng, 5, 30) * TIME)
     whine = harmonics(rng, between(rng, 700, 6000) * np.exp(0.02 * wobble(rng, 1)), 1.5, 3)
-    return noise(rng) * chop + between(rng, 0.02, 0.25) * whine * np.exp(0.4 * wobble(rng, 6))
+    return np.asarray(
+        noise(rng) * chop + between(rng, 0.02, 0.25) * whine * np.exp(0.4 * wobble(rng, 6))
+    )
 
 
 def knocks(rng: Generator) -> Wave:
@@ -255,9 +258,13 @@ OTHERS: list[Source] = [
 
 def recorded(rng: Generator, wave: Wave, backdrop: Wave | None = None) -> NDArray[np.float32]:
     """Put a sound in a room, among other sounds, and through an imperfect microphone."""
-    wave = coloured(rng, wave, rng.uniform(-0.3, 0.4), rng.integers(3))
+    wave = coloured(rng, wave, rng.uniform(-0.3, 0.9), rng.integers(3))
+    # Outdoors, walls send back late copies whose strength drifts as things move.
+    for _ in range(rng.choice([0, 0, 2, 5])):
+        echo = np.roll(wave, int(between(rng, 0.01, 0.6) * SAMPLE_RATE))
+        wave = unit(wave + rng.uniform(0.2, 0.8) * echo * np.exp(0.4 * wobble(rng, 2)))
     if rng.random() < 0.75:
-        tail = unit(rng.normal(size=LENGTH) * np.exp(-TIME / between(rng, 0.02, 0.4)))
+        tail = unit(rng.normal(size=LENGTH) * np.exp(-TIME / between(rng, 0.02, 0.7)))
         wave = wave + between(rng, 0.1, 3) * unit(signal.fftconvolve(wave, tail)[:LENGTH])
     wave = unit(wave * np.exp(rng.uniform(0, 0.4) * wobble(rng, between(rng, 0.5, 5))))
     if backdrop is not None:

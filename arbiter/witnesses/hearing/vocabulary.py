@@ -17,7 +17,7 @@ _GENERAL = words(
     "point time anywhere ever really actually now currently answer briefly confirm verify video "
     "occur happen make making made call site building silent quiet stay stayed remain morning"
 )
-_SAME_SOUND = 0.62
+_SAME_SOUND = 0.8
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,14 @@ def find_topic(embedder: Embedder, detectors: Sequence[Detector], text: str) -> 
         for label, names in (detector.names or {}).items():
             cores = [subject_of(name) or name for name in names]
             similarities = embedder.similarity([subject], cores)[0].tolist()
-            for core, similarity in zip(cores, similarities, strict=True):
-                # "Dog" is near "cat"; a shared word is what makes a near meaning the same one.
-                shared = max(coverage(core.split(), subject), coverage(subject.split(), core))
-                scored.append(
-                    (similarity + 0.3 * shared - 0.1 - 0.05 * rank, Topic(detector, label))
-                )
-    score, topic = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    if score >= _SAME_SOUND:
-        return topic
+            for name, core, similarity in zip(names, cores, similarities, strict=True):
+                # "Dog" is near "cat" and "chiming" near "ticking", so nearness alone seldom does.
+                is_named = coverage(core.split(), subject) == 1
+                is_short_for = name == label and coverage(subject.split(), core) == 1
+                if is_named or is_short_for or similarity >= _SAME_SOUND:
+                    scored.append((is_named + similarity - 0.05 * rank, Topic(detector, label)))
+    if scored:
+        return max(scored, key=lambda pair: pair[0])[1]
     return next(
         (Topic(detector, subject) for detector in detectors if detector.names is None), None
     )

@@ -17,19 +17,6 @@ def own_answers(model: MultimodalModel, view: View, inquiry: Inquiry) -> list[st
     return model.answer(view, [phrasing.text, phrasing.after(inquiry.context)])
 
 
-def score_branches(
-    model: MultimodalModel, view: View, inquiry: Inquiry, candidates: Sequence[str]
-) -> tuple[dict[str, Scores], Scores]:
-    """Return the branches' scores, and the media's support averaged over the phrasings."""
-    case = inquiry.case
-    main, *others = phrasings(case.question, candidates, listed=bool(case.choices))
-    asks = [(inquiry.context, main), *(("", phrasing) for phrasing in (main, *others))]
-    scores = model.score(view, asks)
-    names = ("joint", "reference", "rephrased")
-    branches = {name: tuple(row.tolist()) for name, row in zip(names, scores, strict=False)}
-    return branches, tuple(log_softmax(np.mean(scores[1:], axis=0)).tolist())
-
-
 def score_contexts(
     model: MultimodalModel,
     view: View,
@@ -37,6 +24,16 @@ def score_contexts(
     contexts: Sequence[str],
     candidates: Sequence[str],
 ) -> list[Scores]:
-    """Return the main phrasing's scores after each context."""
-    main = phrasings(inquiry.case.question, candidates, listed=bool(inquiry.case.choices))[0]
-    return [tuple(row.tolist()) for row in model.score(view, [(text, main) for text in contexts])]
+    """Return the candidates' scores after each context, averaged over the phrasings."""
+    forms = phrasings(inquiry.case.question, candidates, listed=bool(inquiry.case.choices))
+    scores = model.score(view, [(context, form) for context in contexts for form in forms])
+    averaged = log_softmax(np.reshape(scores, (len(contexts), len(forms), -1)).mean(1))
+    return [tuple(row) for row in averaged.tolist()]
+
+
+def score_branches(
+    model: MultimodalModel, view: View, inquiry: Inquiry, candidates: Sequence[str]
+) -> dict[str, Scores]:
+    """Return the scores with and without the context, from one pass."""
+    joint, reference = score_contexts(model, view, inquiry, [inquiry.context, ""], candidates)
+    return {"joint": joint, "reference": reference}

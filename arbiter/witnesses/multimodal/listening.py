@@ -72,15 +72,15 @@ class Listening:
             score_branches(self._model, self._view(window), self._inquiry, candidates)
             for window in self._windows
         ]
-        chosen = max(range(len(scored)), key=lambda index: strength(scored[index][1]))
-        (branches, support), window = scored[chosen], self._windows[chosen]
+        chosen = max(range(len(scored)), key=lambda index: strength(scored[index]["reference"]))
+        branches, window = scored[chosen], self._windows[chosen]
         samples = window.recording.samples[window.start : window.end]
         drowned = "the recording is drowned in noise" if is_masking(samples) else None
         kind = self._inquiry.kind
         return Testimony(
             modality="audio",
             branches=branches,
-            support=support,
+            support=branches["reference"],
             media=(window.recording.origin.digest,),
             relevance=kind.said + kind.heard + kind.anything,
             flaw=dropout(window.recording.samples) or drowned,

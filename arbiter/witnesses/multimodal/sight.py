@@ -68,8 +68,8 @@ class Sight:
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
-        branches, support = score_branches(self._model, self.view, self._inquiry, candidates)
-        kind = self._inquiry.kind
+        branches = score_branches(self._model, self.view, self._inquiry, candidates)
+        support, kind = branches["reference"], self._inquiry.kind
         return Testimony(
             modality="image",
             branches=branches,

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arbiter.answers import canonical, in_digits, is_numeric, is_yes_no, mentions, numbers_in
+from arbiter.answers import (
+    canonical,
+    in_digits,
+    is_numeric,
+    is_yes_no,
+    mentions,
+    numbers_in,
+    same_figures,
+)
 from arbiter.evidence import Claim, Scores, best
 from arbiter.statements import statements
 from arbiter.witnesses.heads import built_in, log_softmax
@@ -15,6 +23,7 @@ from arbiter.witnesses.text.relevance import relevances
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
+_CLOSE_CALL = 3.0
 _NO_ANSWER = "unanswerable"
 _CANNOT_TELL = "it is not possible to tell"
 
@@ -93,12 +102,15 @@ class ClaimReader:
 
     def answers(self, texts: Sequence[str], question: str) -> list[str]:
         """Return the answers that the texts give in their own words, if they give any."""
-        answers = self._reader.answer([_open_prompt(text, question) for text in texts])
-        return [answer for answer in answers if canonical(answer) != _NO_ANSWER]
+        prompts = [_open_prompt(text, question) for text in texts]
+        answers = []
+        for prompt, answer in zip(prompts, self._reader.answer(prompts), strict=True):
+            answers.append(self._close_call(prompt) if canonical(answer) == _NO_ANSWER else answer)
+        return list(filter(None, answers))
 
     def proposals(self, passages: Sequence[str], question: str) -> list[str]:
         """Return the answers that the passages' most relevant statements give."""
-        chosen = self._relevant(passages, question, (), floor=-1)
+        chosen = self._relevant(passages, question, (), floor=0)
         return self.answers([quote for _, quote in chosen], question)
 
     def most_relevant(
@@ -113,7 +125,7 @@ class ClaimReader:
     def means_the_same(self, question: str, first: str, second: str) -> bool:
         """Tell whether one open answer implies the other, as "couch" does "sofa"."""
         if numbers_in(first) or numbers_in(second):
-            return False
+            return same_figures(first, second)
         if self._embedder.similarity([first], [second])[0, 0] < 0.4:
             return False
         prompts = [
@@ -123,6 +135,12 @@ class ClaimReader:
         ]
         entailed = log_softmax(self._reader.score(prompts, ["yes", _CANNOT_TELL, "no"]))[:, 0]
         return bool(np.exp(entailed.max()) > 0.7)
+
+    def _close_call(self, prompt: str) -> str:
+        """The reader gives up too readily: return its guess if that was nearly as likely."""
+        (guess,) = self._reader.answer([prompt], avoiding=_NO_ANSWER)
+        guessed, way_out = self._reader.score([prompt], [guess, _NO_ANSWER])[0]
+        return guess if guessed > way_out - _CLOSE_CALL else ""
 
     def _relevant(
         self, passages: Sequence[str], question: str, candidates: Sequence[str], floor: float

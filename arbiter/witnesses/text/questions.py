@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from arbiter.statements import content_words
 from arbiter.witnesses.heads import built_in
 from arbiter.witnesses.text.embedder import Embedder
 
@@ -27,3 +28,14 @@ class QuestionKind:
 def classify(embedder: Embedder, question: str) -> QuestionKind:
     """Classify `question` by its meaning, with the head that `training/fit_questions.py` fits."""
     return QuestionKind(**built_in("questions").probabilities(embedder.features([question])[0]))
+
+
+def displacing_word(embedder: Embedder, question: str) -> str | None:
+    """Return the word that most makes `question` one about something else, such as "yesterday"."""
+    parts, head = question.split(), built_in("questions")
+    places = [place for place, part in enumerate(parts) if content_words(part)]
+    if not places:
+        return None
+    shortened = [" ".join(parts[:place] + parts[place + 1 :]) for place in places]
+    scores = head.log_probabilities(embedder.features(shortened))
+    return parts[places[int(scores[:, head.labels.index("elsewhere")].argmin())]]

@@ -40,12 +40,18 @@ class Reader:
             rows.append(torch.cat(scores, dim=1))
         return torch.cat(rows).double().numpy()
 
-    def answer(self, prompts: Sequence[str]) -> list[str]:
-        """Return the greedy answer to each prompt."""
+    def answer(self, prompts: Sequence[str], avoiding: str = "") -> list[str]:
+        """Return the greedy answer to each prompt; none starts as `avoiding` does."""
+        opening = self._tokenizer.encode(avoiding, add_special_tokens=False)[:1] or None
         answers: list[str] = []
         for start in range(0, len(prompts), _BATCH):
             inputs = self._inputs(prompts[start : start + _BATCH])
-            tokens = self._model.generate(**inputs, max_new_tokens=_ANSWER_TOKENS, do_sample=False)
+            tokens = self._model.generate(
+                **inputs,
+                max_new_tokens=_ANSWER_TOKENS,
+                do_sample=False,
+                begin_suppress_tokens=opening,
+            )
             answers += self._tokenizer.batch_decode(tokens, skip_special_tokens=True)
         return [answer.strip() for answer in answers]
 
