@@ -43,11 +43,11 @@ def receipt(items: Sequence[tuple[str, float]], size: tuple[int, int] = (3000, 4
 
 
 def alarm(seconds: float = 5.0) -> bytes:
-    """Return a WAV of an evacuation alarm: a rising whoop that steps up through a scale."""
+    """Return a WAV of an alarm that warbles as it rises, a pattern that no detector was shown."""
     time = np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE
-    pitch = 620 * 2 ** (np.floor(time % 1.0 * 12) / 12)
+    pitch = 700 + 500 * (time % 1.0) + 25 * np.sign(np.sin(2 * np.pi * 12 * time))
     phase = 2 * np.pi * np.cumsum(pitch) / SAMPLE_RATE
-    tone = (np.sin(phase) + 0.3 * np.sin(3 * phase)) * (time % 1.0 < 0.85)
+    tone = (np.sin(phase) + 0.3 * np.sin(3 * phase)) * (time % 1.0 < 0.9)
     return wav(0.4 * tone + np.random.default_rng(0).normal(0, 0.01, len(time)))
 
 

@@ -17,7 +17,7 @@ from arbiter.witnesses.hearing import synthesis
 from arbiter.witnesses.hearing.alarms import WEIGHTS, AlarmNetwork, spectrogram
 from arbiter.witnesses.hearing.synthesis import LENGTH, TIME, Wave
 
-CLIPS, HELD_OUT, EPOCHS, BATCH = 12_000, 900, 12, 32
+CLIPS, HELD_OUT, EPOCHS, BATCH = 10_000, 900, 12, 32
 SENTENCES = (Path(__file__).with_name("questions") / "said.txt").read_text().splitlines()
 
 

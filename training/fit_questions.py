@@ -13,29 +13,26 @@ import numpy as np
 from ruamel.yaml import YAML
 from sklearn.model_selection import GroupKFold
 
-from arbiter.witnesses import runtime
+from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.heads import BUILT_IN, Head
-from arbiter.witnesses.text.embedder import Embedder
 
 FOLDER = Path(__file__).with_name("questions")
 SLOTS = YAML().load(FOLDER / "slots.yaml")
-REGULARISATION = 100
-# Wording that says nothing about the kind, and so is added to all kinds alike.
-OPENINGS = ("Quick question: ", "Please answer: ", "Hi! ", "I need to know: ", "Q: ", "OK, ")
-CLOSINGS = (" Thanks.", " Answer briefly.", " Be precise.", " Reply in one word.", " Yes or no?")
+REGULARISATION = 300
 
 
 def variants(template: str, rng: random.Random) -> list[str]:
     """Fill the template's slots, and vary how it is typed."""
     texts = []
-    for index in range(9 if "{" in template else 4):
+    for index in range(min(16, 5 + 4 * template.count("{"))):
         text = re.sub(r"\{(\w+)\}", lambda slot: rng.choice(SLOTS[slot[1]]), template)
-        if index % 4 == 1:
-            text = text.rstrip("?.")
-        elif index % 4 == 2:
-            text = rng.choice(OPENINGS) + text
-        elif index % 4 == 3:
-            text += rng.choice(CLOSINGS)
+        if index % 5 == 1:
+            text = text.rstrip("?.").lower()
+        elif index % 5 in (2, 3):
+            opening = rng.choice(SLOTS["opening"])
+            text = opening + (text if opening[-2] in ".!:" else text[0].lower() + text[1:])
+        elif index % 5 == 4:
+            text += rng.choice(SLOTS["closing"])
         texts.append(text)
     return texts
 
@@ -51,9 +48,9 @@ def main() -> None:
     ]
     templates, texts, kinds = map(np.array, zip(*rows, strict=True))
     with runtime.running():
-        features = Embedder().features(texts.tolist())
+        features = shelf.classifier().features(texts.tolist())
     elsewhere = np.zeros(len(rows))
-    for train, test in GroupKFold(5).split(features, groups=templates):
+    for train, test in GroupKFold(4).split(features, groups=templates):
         head = Head.fit(features[train], kinds[train].tolist(), REGULARISATION)
         scores = head.log_probabilities(features[test])
         elsewhere[test] = np.exp(scores[:, head.labels.index("elsewhere")])

@@ -15,7 +15,6 @@ from arbiter.witnesses.inquiry import Examination, Inquiry
 from arbiter.witnesses.multimodal.listening import Listening
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.text import embedder
-from arbiter.witnesses.text.questions import classify
 from arbiter.witnesses.text.relevance import excerpt
 
 _MOST_OPEN_ANSWERS = 12
@@ -30,6 +29,7 @@ class Panel:
     def warm(self) -> None:
         """Load every model that the policy names."""
         with runtime.running():
+            shelf.classifier()
             shelf.claim_reader(self._models.reader)
             shelf.multimodal(self._models.image)
             if self._models.audio:
@@ -76,7 +76,7 @@ class Panel:
         passages = [passage.text for passage in case.passages]
         return Inquiry(
             case=case,
-            kind=classify(shelf.embedder(), case.question),
+            kind=shelf.classifier().classify(case.question),
             context=excerpt(shelf.embedder(), passages, case.question, case.choices),
         )
 
@@ -104,7 +104,7 @@ class Panel:
             return Sounds(shelf.detectors(models.sound), shelf.embedder(), reader, inquiry)
 
         if kind.heard < 0.5 and (kind.said > 0.5 or not sounds().knows_topic()):
-            speech = Speech(shelf.transcriber(models.speech), shelf.embedder(), reader, inquiry)
+            speech = Speech(shelf.transcriber(models.speech), shelf.classifier(), reader, inquiry)
             if speech.hears_speech or kind.heard + kind.anything < 0.5:
                 return speech, {"speech": models.speech}
         return sounds(), {"sound": models.sound or "built-in alarm detector"}

@@ -12,6 +12,7 @@ from arbiter.witnesses.multimodal.model import MultimodalModel
 from arbiter.witnesses.revisions import revision
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
+from arbiter.witnesses.text.questions import ENCODER, QuestionClassifier
 from arbiter.witnesses.text.reader import Reader
 
 embedder = cache(Embedder)
@@ -24,6 +25,12 @@ loaded_revision = cache(revision)
 def claim_reader(name: str) -> ClaimReader:
     """Return the claim reader over the reader called `name`."""
     return ClaimReader(reader(name), embedder())
+
+
+@cache
+def classifier() -> QuestionClassifier:
+    """Return the question classifier."""
+    return QuestionClassifier(embedder(), reader(ENCODER))
 
 
 @cache

@@ -16,8 +16,7 @@ from arbiter.witnesses.hearing.clarity import speech_contrast
 from arbiter.witnesses.hearing.transcripts import Segment, Transcriber
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.text.claims import ClaimReader, Reading
-from arbiter.witnesses.text.embedder import Embedder
-from arbiter.witnesses.text.questions import displacing_word
+from arbiter.witnesses.text.questions import QuestionClassifier
 
 _READ_AT_ONCE = 500  # Characters of transcript.
 _PLAUSIBLE = -6.0  # From this log-probability, a candidate may well have been spoken.
@@ -30,10 +29,14 @@ class Speech:
     """The examination of the words in a case's recordings."""
 
     def __init__(
-        self, transcriber: Transcriber, embedder: Embedder, reader: ClaimReader, inquiry: Inquiry
+        self,
+        transcriber: Transcriber,
+        classifier: QuestionClassifier,
+        reader: ClaimReader,
+        inquiry: Inquiry,
     ) -> None:
         self._transcriber = transcriber
-        self._embedder = embedder
+        self._classifier = classifier
         self._reader = reader
         self._inquiry = inquiry
         self._question = inquiry.case.question
@@ -159,7 +162,7 @@ class Speech:
         kind = self._inquiry.kind
         # People can talk about anything: last month's order is in scope if they speak of it.
         if kind.elsewhere > 0.5 and coverage(content_words(self._question), transcript) >= 0.4:
-            word = displacing_word(self._embedder, self._question)
+            word = self._classifier.displacing_word(self._question)
             if word and coverage(content_words(word), transcript) == 1:
                 return 1 - kind.heard
         return max(0.0, 1 - kind.heard - kind.elsewhere)

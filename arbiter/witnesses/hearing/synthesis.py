@@ -99,6 +99,21 @@ def siren(rng: Generator) -> Wave:
     return harmonics(rng, pitch, rng.uniform(0.3, 3))
 
 
+def whoops(rng: Generator) -> Wave:
+    """Sweeps with gaps, by timer or by hand: each starts from the same pitch, at the same slope."""
+    since_start, is_on = np.zeros(LENGTH), np.zeros(LENGTH)
+    length, gap, unevenness = between(rng, 0.25, 3), between(rng, 0.1, 0.9), rng.choice([0, 0.5])
+    start = rng.uniform(-0.5, 0.5)
+    while start < SECONDS:
+        end = start + length * np.exp(unevenness * rng.normal())
+        burst = (start <= TIME) & (end > TIME)
+        since_start[burst], is_on[burst] = TIME[burst] - start, 1
+        start = end + gap * np.exp(unevenness * rng.normal())
+    travel = rng.uniform(0.15, 1.3) * np.minimum(since_start / length, 2)
+    pitch = between(rng, 400, 1200) * (1 + travel if rng.random() < 0.75 else 2 / (1 + travel))
+    return harmonics(rng, pitch, rng.uniform(0.3, 3)) * is_on
+
+
 def rotor_siren(rng: Generator) -> Wave:
     """A motor-driven siren winding up or down, often with two rows of ports."""
     swing = np.sin(2 * np.pi * TIME / between(rng, 6, 25) + rng.uniform(0, 7))
@@ -192,7 +207,7 @@ def aircraft(rng: Generator) -> Wave:
     chop: Wave = 1 + rng.random() * np.sin(2 * np.pi * between(rng, 5, 30) * TIME)
     whine = harmonics(rng, between(rng, 700, 6000) * np.exp(0.02 * wobble(rng, 1)), 1.5, 3)
     return np.asarray(
-        noise(rng) * chop + between(rng, 0.02, 0.25) * whine * np.exp(0.4 * wobble(rng, 6))
+        noise(rng) * chop + between(rng, 0.03, 0.5) * whine * np.exp(0.4 * wobble(rng, 6))
     )
 
 
@@ -237,7 +252,18 @@ def signal_tone(rng: Generator) -> Wave:
 
 
 Source = Callable[[Generator], Wave]
-ALARMS: list[Source] = [siren, siren, siren, siren, rotor_siren, beeper, beeper, beeper, bell]
+ALARMS: list[Source] = [
+    siren,
+    siren,
+    siren,
+    whoops,
+    whoops,
+    rotor_siren,
+    beeper,
+    beeper,
+    beeper,
+    bell,
+]
 OTHERS: list[Source] = [
     cry,
     cry,
@@ -247,6 +273,7 @@ OTHERS: list[Source] = [
     birds,
     motor,
     motor,
+    aircraft,
     aircraft,
     knocks,
     knocks,

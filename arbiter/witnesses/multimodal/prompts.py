@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from arbiter.answers import canonical, is_numeric, is_yes_no
+from arbiter.answers import asks_yes_no, canonical, is_numeric, is_yes_no
 
 _NUMBER_WORDS = (
     "Zero",
@@ -39,8 +39,14 @@ def brief(question: str, candidates: Sequence[str] = ()) -> Phrasing:
     """Ask for the answer in the model's own words."""
     spelt = [canonical(candidate) for candidate in candidates]
     nested = any(a != b and b.startswith(a) for a in spelt for b in spelt)
+    instruction = "Give a very brief answer."
+    # Only when the question does not itself say what kind of answer it wants.
+    if is_yes_no(candidates) and not (asks_yes_no(question) and question.endswith("?")):
+        instruction = "Answer yes or no."
+    elif candidates and is_numeric(candidates) and "how many" not in question.casefold():
+        instruction = "Answer with a number."
     return Phrasing(
-        f"{question}\nGive a very brief answer.",
+        f"{question}\n{instruction}",
         [_spellings(candidate) for candidate in candidates],
         must_end=nested or is_numeric(candidates),
     )

@@ -1,10 +1,19 @@
 """Where a question's answer is to be found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arbiter.statements import content_words
 from arbiter.witnesses.heads import built_in
 from arbiter.witnesses.text.embedder import Embedder
+from arbiter.witnesses.text.reader import Reader
+
+ENCODER = "google/flan-t5-base"
+"""The head is fitted on this model's features, whichever reader a policy names."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,17 +34,27 @@ class QuestionKind:
     """In no media: a record, a rule, another time or place."""
 
 
-def classify(embedder: Embedder, question: str) -> QuestionKind:
-    """Classify `question` by its meaning, with the head that `training/fit_questions.py` fits."""
-    return QuestionKind(**built_in("questions").probabilities(embedder.features([question])[0]))
+class QuestionClassifier:
+    """Classifies questions by meaning, with the head that `training/fit_questions.py` fits."""
 
+    def __init__(self, embedder: Embedder, encoder: Reader) -> None:
+        self._embedder = embedder
+        self._encoder = encoder
+        self.classify = lru_cache(4096)(self._classify)
 
-def displacing_word(embedder: Embedder, question: str) -> str | None:
-    """Return the word that most makes `question` one about something else, such as "yesterday"."""
-    parts, head = question.split(), built_in("questions")
-    places = [place for place, part in enumerate(parts) if content_words(part)]
-    if not places:
-        return None
-    shortened = [" ".join(parts[:place] + parts[place + 1 :]) for place in places]
-    scores = head.log_probabilities(embedder.features(shortened))
-    return parts[places[int(scores[:, head.labels.index("elsewhere")].argmin())]]
+    def features(self, questions: Sequence[str]) -> NDArray[np.float32]:
+        """Join two views: the embedder's is of the topic, the encoder's of what is being asked."""
+        return np.hstack([self._embedder.features(questions), self._encoder.features(questions)])
+
+    def displacing_word(self, question: str) -> str | None:
+        """Return the word that most makes `question` about something else, such as "yesterday"."""
+        parts, head = question.split(), built_in("questions")
+        places = [place for place, part in enumerate(parts) if content_words(part)][-24:]
+        if not places:
+            return None
+        shortened = [" ".join(parts[:place] + parts[place + 1 :]) for place in places]
+        scores = head.log_probabilities(self.features(shortened))
+        return parts[places[int(scores[:, head.labels.index("elsewhere")].argmin())]]
+
+    def _classify(self, question: str) -> QuestionKind:
+        return QuestionKind(**built_in("questions").probabilities(self.features([question])[0]))

@@ -55,6 +55,20 @@ class Reader:
             answers += self._tokenizer.batch_decode(tokens, skip_special_tokens=True)
         return [answer.strip() for answer in answers]
 
+    def features(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Return, for each text, the encoder's mean state at two depths, and its peaks."""
+        rows = []
+        for start in range(0, len(texts), 4 * _BATCH):
+            inputs = self._inputs(texts[start : start + 4 * _BATCH])
+            layers = self._model.get_encoder()(**inputs, output_hidden_states=True).hidden_states
+            late, last = (
+                torch.nn.functional.normalize(layers[at].float(), dim=-1) for at in (-4, -1)
+            )
+            kept = inputs.attention_mask[..., None]
+            means = [(states * kept).sum(1) / kept.sum(1) for states in (late, last)]
+            rows.append(torch.cat([*means, last.masked_fill(kept == 0, -1).amax(1)], dim=-1))
+        return torch.cat(rows).cpu().numpy()
+
     def _inputs(self, prompts: Sequence[str]) -> Any:
         return self._tokenizer(
             list(prompts), padding=True, split_special_tokens=True, return_tensors="pt"
