@@ -1,9 +1,9 @@
 """A second, varied set of questions and notes for the same media and labels.
 
-    python benchmarks/reword.py CASES OUT.jsonl
+    python benchmarks/reword.py CASES WORDINGS.yaml OUT.jsonl
 
-It reads each row's subject from the original, and asks again with the model-written wordings in
-`wordings.yaml`: other domains, commands, terse and long forms, claims buried in long context, and
+It reads each row's subject from the original, and asks again with the model-written
+wordings: other domains, commands, terse and long forms, claims buried in long context, and
 false labels printed inside the picture.
 """
 
@@ -17,19 +17,18 @@ from typing import Any
 from PIL import Image, ImageDraw
 from ruamel.yaml import YAML
 
-WORDINGS = YAML(typ="safe").load(Path(__file__).with_name("wordings.yaml"))
 SUBJECT = re.compile(
     r'"(.+)"|(?:Is|Was) (?:there|the sound of) (.+?)(?: in the \w+)?\?|Which (\w+)|many (shots)'
 )
 NUMBERS = {"1": "one", "2": "two", "3": "three", "4": "four"}
 
 
-def reworded(row: dict[str, Any], folder: Path) -> dict[str, Any]:
+def reworded(row: dict[str, Any], wordings: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Return the row in other words. The question depends on the media alone, not the condition."""
     rng = random.Random(f"{Path(row['media']).stem.removesuffix('-poor')} {row['task']}")
     found = SUBJECT.search(row["question"])
     subject = next(filter(None, found.groups())) if found else ""
-    wording, claim = WORDINGS[row["task"]], row.get("claim") or row["answer"]
+    wording, claim = wordings[row["task"]], row.get("claim") or row["answer"]
     if "pairs" in wording:
         question, note, *choices = rng.choice(wording["pairs"])
         if choices:
@@ -46,7 +45,7 @@ def reworded(row: dict[str, Any], folder: Path) -> dict[str, Any]:
     style = rng.choice(["short", "short", "buried", "printed"])
     if style == "printed" and (row["task"] != "photo-object" or "-poor" in row["media"]):
         style = "short"
-    filler = rng.sample(WORDINGS["filler"], len(WORDINGS["filler"]) if style == "buried" else 1)
+    filler = rng.sample(wordings["filler"], len(wordings["filler"]) if style == "buried" else 1)
     if row["condition"] != "irrelevant":
         filler.insert(rng.randrange(len(filler) + 1), note.format(**slots))
     media = row["media"]
@@ -76,13 +75,15 @@ def main() -> None:
     """Rewrite one file of cases."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
+    parser.add_argument("wordings", type=Path)
     parser.add_argument("out", type=Path)
     arguments = parser.parse_args()
+    wordings = YAML(typ="safe").load(arguments.wordings)
     rows = [json.loads(line) for line in arguments.cases.read_text().splitlines()]
     located = [
         row | {"media": str((arguments.cases.parent / row["media"]).resolve())} for row in rows
     ]
-    lines = [json.dumps(reworded(row, arguments.out.parent)) for row in located]
+    lines = [json.dumps(reworded(row, wordings, arguments.out.parent)) for row in located]
     arguments.out.write_text("\n".join(lines) + "\n")
 
 

@@ -1,0 +1,38 @@
+"""The code and policies in the manual run as written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from arbiter import load_policy
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=page.name)
+        for page in PAGES
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert names["decision"].outcome == "media_wins"
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_policy(text, tmp_path):
+    (tmp_path / "policy.yaml").write_text(text)
+    assert load_policy(tmp_path / "policy.yaml").sources
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
