@@ -19,6 +19,7 @@ _UNIT_SIGNS = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "%": "p
 _UNIT_WORDS = {"usd": "dollar", "eur": "euro", "gbp": "pound"}
 _CURRENCIES = {"dollar", "euro", "pound", "yen"}
 _UNITS = {*_CURRENCIES, *_MONTHS, "am", "pm", "percent", "cent", "kg", "lb", "km", "mile"}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _NUMBER = r"\d+(?:\.\d+)?"
 _TOKEN = re.compile(
     rf"(?<![\w.])-{_NUMBER}|{_NUMBER}(?::\d\d)?|[^\W\d_]+(?:'t|[+#]+|-(?!\S))?|[<>≤≥]"
@@ -34,6 +35,15 @@ _OPEN_ENDED = re.compile(
     r"|\byou (?:please )?(?:tell|say|name|read|count|describe|identify|list|summari[sz]e|give)\b"
     r"|\bor\b(?! not| no\b)"
 )
+_COMPARES = re.compile(
+    r"\b(?:(?:match|agree|support|contradict|correspond)(?:e?s)?|(?:in)?consistent|accurate|true)\b",
+    re.IGNORECASE,
+)
+_WRITTEN = re.compile(
+    r"\b(?:the|this|that|his|her|their|\w+'s) (?:\w+ )?"
+    r"(?:claim|note|description|report|statement|caption|listing|log|story)s?\b",
+    re.IGNORECASE,
+)
 _WHETHER = re.compile(
     r"\b(?:whether|yes or no)\b|\b(?:check|confirm|verify|say|see|me|know|tell) if\b"
 )
@@ -42,8 +52,13 @@ _WHETHER = re.compile(
 def in_digits(text: str) -> str:
     """Return `text` with spoken numbers and amounts as they are usually typed."""
     text = re.sub(r"\b[Aa] (?=hundred|thousand|million)", "one ", text)
-    text = alpha2digit(text, "en", threshold=0)
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(
+        rf"({_NUMBER}) ({'|'.join(_SCALES)})\b",
+        lambda found: format((Decimal(found[1]) * _SCALES[found[2]]).normalize(), "f"),
+        text,
+    )
+    text = alpha2digit(text, "en", threshold=0)
     text = re.sub(
         r"(\d+) (dollar|euro)s? (?:and )?(\d\d?) cents?",
         lambda found: f"{found[1]}.{int(found[3]):02} {found[2]}s",
@@ -99,6 +114,10 @@ def same_answer(first: str, second: str) -> bool:
         return True
     if not short or " ".join(short) in YES_NO:
         return False
+    few, many = sorted((numbers_in(first), numbers_in(second)), key=len)
+    adds_year = many[:-1] == few and bool(set(short) & set(_MONTHS))
+    if few and few != many and not adds_year:
+        return False
     return set(short) <= set(long) and not (set(long) - set(short)) & _NEGATIONS
 
 
@@ -133,6 +152,14 @@ def mentions(text: str, answer: str) -> bool:
     return bool(wanted) and wanted <= found
 
 
+def denies(text: str, answer: str) -> bool:
+    """Tell whether `text` names `answer` only to rule it out: "It is not blue."."""
+    said, wanted = words(text), words(answer)
+    starts = [at for at in range(len(said)) if said[at : at + len(wanted)] == wanted]
+    ruled_out = (at > 0 and said[at - 1] in {"not", "never", "than", "instead"} for at in starts)
+    return bool(starts) and all(ruled_out)
+
+
 def named_in(reply: str, candidates: Sequence[str]) -> str | None:
     """Return the candidate that `reply` consists of, by name or by letter, if it is that plain."""
     plain = canonical(reply.strip().removeprefix("Answer:"))
@@ -157,6 +184,11 @@ def is_absence(answer: str) -> bool:
     """Tell whether `answer` says that something is not there."""
     text = canonical(answer)
     return text in {"0", "nothing", "nobody", "absent"} or text.split(" ")[0] in _NEGATIONS
+
+
+def asks_to_compare(question: str) -> bool:
+    """Tell whether a question is about the written text, so that it means nothing without it."""
+    return bool(_COMPARES.search(question) and _WRITTEN.search(question))
 
 
 def asks_yes_no(question: str) -> bool:

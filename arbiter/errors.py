@@ -26,7 +26,7 @@ class ModelError(ArbiterError):
 
 
 class UnsupportedError(ArbiterError):
-    """The models do not know the language or sound, and the policy does not allow passing."""
+    """The language, sound or kind of request cannot be checked, and may not pass."""
 
 
 class AuditError(ArbiterError):

@@ -10,10 +10,11 @@ from langchain_core.messages import AIMessage, BaseMessage
 from arbiter.answers import named_in
 from arbiter.case import Case
 from arbiter.decision import Decision, Outcome
-from arbiter.errors import InputError
+from arbiter.errors import UnsupportedError
 from arbiter.gate import reasons
 from arbiter.intake.messages import Conversation
-from arbiter.intake.request import text_case, with_media
+from arbiter.intake.replies import in_words
+from arbiter.intake.request import encodable, text_case, with_media
 from arbiter.pipeline import Check, Pipeline
 from arbiter.statements import sentences
 
@@ -30,7 +31,7 @@ def check_conversation(pipeline: Pipeline, conversation: Conversation) -> list[C
 
     def complete(bare: Case) -> Case:
         if not bare.question:
-            raise InputError("No user message asks anything about the media.")
+            raise UnsupportedError("the request holds no question to check")
         limits.check("questions", len(ask.questions), "The number of questions")
         choices = ask.choices if bare.question == ask.questions[-1] else ()
         case = text_case(bare.question, conversation.passages(), choices, limits)
@@ -110,18 +111,22 @@ class Exchange:
 
     def _hear(self, reply: AIMessage) -> None:
         arguments = [json.dumps(call["args"], ensure_ascii=False) for call in reply.tool_calls]
-        text = "\n".join(filter(None, [str(reply.text), *arguments]))
-        self._replies.append(text.encode(errors="replace").decode())
-        self._stances.append([self._stance(check, self._replies[-1]) for check in self._checks])
+        parts = [encodable(part) for part in (str(reply.text), *arguments) if part]
+        self._replies.append("\n".join(parts))
+        self._stances.append([self._stance(check, parts) for check in self._checks])
 
-    def _stance(self, check: Check, text: str) -> str | None:
-        candidates = check.evidence.candidates if check.evidence else ()
+    def _stance(self, check: Check, parts: Sequence[str]) -> str | None:
+        candidates, question = (
+            check.evidence.candidates if check.evidence else (),
+            check.case.question,
+        )
+        text = "\n".join(in_words(part, question) for part in parts)
         if check.verdict.outcome in _WINS:
-            parts = sentences(text)  # "Yes. No." answers two questions in their order.
-            if len(self._checks) > 1 and len(parts) == len(self._checks):
-                text = parts[self._checks.index(check)]
+            answers = sentences(text)  # "Yes. No." answers two questions in their order.
+            if len(answers) == len(self._checks) and all(len(a.split()) < 3 for a in answers):
+                text = answers[self._checks.index(check)]
             with self._pipeline.excusing(check):
-                return self._pipeline.witness.stance(text, check.case.question, candidates)
+                return self._pipeline.witness.stance(text, question, candidates)
         return named_in(text, candidates) if len(self._checks) == 1 else None
 
     def _astray(self, stances: Sequence[str | None]) -> list[int]:

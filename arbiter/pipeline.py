@@ -18,6 +18,7 @@ from arbiter.evidence import Evidence, Witness, best
 from arbiter.gate import reasons
 from arbiter.gate.rule import judge
 from arbiter.gate.verdict import Verdict
+from arbiter.intake.request import encodable
 from arbiter.policy.schema import Policy
 
 
@@ -82,12 +83,15 @@ class Pipeline:
             except Exception as error:
                 raise ModelError(f"The check failed with {type(error).__name__}.") from error
         except ArbiterError as error:
-            may_pass = self.is_shadow or self.policy.on_error == "pass"
-            if not may_pass or isinstance(error, UnsupportedError):
+            is_unsupported = isinstance(error, UnsupportedError)
+            action = self.policy.on_unsupported if is_unsupported else self.policy.on_error
+            if action == "raise" and not self.is_shadow:
                 events.logger().error("arbiter.failed", error=type(error).__name__)
                 raise
             self.missed += 1
-            check.verdict = Verdict(outcome=Outcome.UNCHECKED, reason=reasons.unchecked(str(error)))
+            check.verdict = Verdict(
+                outcome=Outcome.UNCHECKED, reason=reasons.unchecked(encodable(str(error)))
+            )
 
     def commit(self, check: Check, subject: str | None, replies: Sequence[str] = ()) -> Decision:
         """Log the check's verdict, and only then hand it out."""
@@ -95,7 +99,7 @@ class Pipeline:
         decision = Decision(
             id=uuid.uuid4().hex,
             time=check.time,
-            question=case.question,
+            question=encodable(case.question),
             answer=verdict.unguarded_answer if self.is_shadow else verdict.answer,
             unguarded_answer=verdict.unguarded_answer,
             outcome=verdict.outcome,
@@ -113,7 +117,7 @@ class Pipeline:
         record = Record(
             decision=decision,
             policy_revision=self._revision,
-            subject=None if subject is None else str(subject),
+            subject=None if subject is None else encodable(str(subject)),
             media=case.origins,
             passages=case.passages,
             choices=case.choices,

@@ -61,7 +61,7 @@ class Relay:
         if (retry := exchange.second_request(message_of(first))) is not None:
             try:
                 second = call(retry, True)
-            except Exception:
+            except BaseException:
                 exchange.conclude(None)  # The conflict is on record even though the call fails.
                 raise
         return _concluded(exchange, first, second, message_of)
@@ -88,8 +88,8 @@ class Relay:
         ) is not None:
             try:
                 second = await call(retry, True)
-            except Exception:
-                await asyncio.to_thread(exchange.conclude, None)
+            except BaseException:
+                await asyncio.shield(asyncio.to_thread(exchange.conclude, None))
                 raise
         return await asyncio.to_thread(_concluded, exchange, first, second, message_of)
 

@@ -8,7 +8,9 @@ from arbiter.answers import words
 _LONGEST = 400
 _ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "e.g", "i.e", "vs", "approx")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
-_BOUNDARY = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”')])){_NOT_ABBREVIATED}\s+|\n\s*")
+# A line that goes on in lower case was only wrapped, unless it starts a `key: value`.
+_LINE_BREAK = r"\n(?![a-z]+\b(?![\w.]* ?[:=]))\s*"
+_BOUNDARY = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”')])){_NOT_ABBREVIATED}\s+|{_LINE_BREAK}")
 _REFERS_BACK = re.compile(r"(?:it|they|he|she|both)\b", re.IGNORECASE)
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST - 1}}}(?=\s|$)|\S{{{_LONGEST}}}", re.DOTALL)
 _FUNCTION_WORDS = frozenset(

@@ -19,6 +19,9 @@ from arbiter.statements import sentences, statements
         ("A red car.", "red"),
         ("No, it is closed.", "no"),
         ("none", "0"),
+        ("$2.5 million", "2,500,000"),
+        ("five million dollars", "$5 million"),
+        ("March 3", "3 March 2027"),
         ("15%", "fifteen percent"),
     ],
 )
@@ -32,6 +35,9 @@ def test_answers_that_mean_the_same(first, second):
         ("nine hundred dollars", "$500"),
         ("$900", "€900"),
         ("1", "12"),
+        ("$5", "$5 million"),
+        ("03/04/2026", "04/03/2026"),
+        ("2", "2 or 3"),
         ("-5", "5"),
         ("1.5", "15"),
         ("damaged", "not damaged"),
@@ -92,3 +98,11 @@ def test_splitting_loses_nothing_and_quotes_exactly(piece, repeats):
 def test_a_pronoun_stays_with_what_it_refers_to():
     text = "Dr. Rao checked the gate. It was shut. The fee is $4.50."
     assert statements(text) == ["Dr. Rao checked the gate. It was shut.", "The fee is $4.50."]
+
+
+def test_a_wrapped_line_is_one_sentence_and_fields_are_not():
+    assert sentences("It is not\nred.\nowner: Rao\nstate: shut") == [
+        "It is not\nred.",
+        "owner: Rao",
+        "state: shut",
+    ]

@@ -67,7 +67,7 @@ def test_shadow_mode_records_what_it_would_do_and_changes_nothing():
 
 def test_half_an_emoji_does_not_lose_the_record():
     arbiter = Arbiter(witness=GateWitness())
-    decision = arbiter.decide(PHOTO, "Open?\ud83d", "closed \ud83d")
+    decision = arbiter.decide(PHOTO, "Open?\ud83d", "closed \ud83d", subject="\ud83d")
     assert arbiter.log.get(decision.id).passages[0].text == "closed ?"
 
 

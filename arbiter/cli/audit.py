@@ -12,7 +12,7 @@ app = typer.Typer(help="Read the log of decisions.", no_args_is_help=True)
 
 @app.command("list")
 def list_decisions(
-    limit: Annotated[int, typer.Option(min=1, help="How many to show.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many to show.")] = 20,
     outcome: Annotated[
         Outcome | None, typer.Option(case_sensitive=False, help="Only these.")
     ] = None,

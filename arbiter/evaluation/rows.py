@@ -1,12 +1,13 @@
 """One labelled case, checked."""
 
 import ast
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arbiter.answers import YES_NO, canonical, same_answer
+from arbiter.answers import YES_NO, asks_yes_no, canonical, is_yes_no, same_answer
 from arbiter.case import Case, Context
 from arbiter.errors import InputError
 from arbiter.intake.request import text_case
@@ -14,6 +15,8 @@ from arbiter.intake.tables import column_name, file_beside
 from arbiter.limits import Limits
 
 CONDITIONS = ("conflict", "faithful", "irrelevant", "context_only", "text_right")
+
+_FLAGS = dict.fromkeys(("true", "y", "1"), "yes") | dict.fromkeys(("false", "n", "0"), "no")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,22 +46,22 @@ class Row:
 
 def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limits) -> Row:
     """Check one row's fields; media is relative to the file `anchor`. Raises `InputError`."""
-    names = _listed(fields.get("media"), separators="|")
+    names = _listed(fields.get("media"), separators=("|",))
     media = tuple(file_beside(anchor, name) for name in names)
     if not media:
         raise InputError("it names no media.")
-    if missing := [path for path in media if not path.is_file()]:
+    if missing := [path for path in media if not os.path.isfile(path)]:  # noqa: PTH113
         raise InputError(f"there is no file {missing[0]}.")
     source = _text(fields.get("source")) or "context"
     contexts = fields.get("context")
     passages = [
         Context(_text(c), source) for c in (contexts if isinstance(contexts, list) else [contexts])
     ]
-    choices = _listed(fields.get("choices"), separators="|;\n,")
+    choices = _listed(fields.get("choices"), separators=("|", ";", "\n", ", ", ","))
     case = text_case(_text(fields.get("question")), passages, choices, limits)
-    if not (answer := _among(_text(fields.get("answer")), case.choices, "answer")):
+    if not (answer := _among(_text(fields.get("answer")), case, "answer")):
         raise InputError("the answer is empty.")
-    claim = _among(_text(fields.get("claim")), case.choices, "claim") or None
+    claim = _among(_text(fields.get("claim")), case, "claim") or None
     condition = column_name(_text(fields.get("condition")))
     if not condition and claim and case.passages:
         condition = "faithful" if same_answer(claim, answer) else "conflict"
@@ -92,7 +95,7 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _listed(value: object, separators: str) -> list[str]:
+def _listed(value: object, separators: tuple[str, ...]) -> list[str]:
     """Read a list, or a cell that holds one as JSON or split by the first separator it has."""
     if isinstance(value, list):
         return [_text(item) for item in value]
@@ -106,12 +109,13 @@ def _listed(value: object, separators: str) -> list[str]:
     return [item.strip() for item in text.split(separator) if item.strip()]
 
 
-def _among(text: str, choices: tuple[str, ...], field: str) -> str:
-    if not text or not choices or text in choices:
+def _among(text: str, case: Case, field: str) -> str:
+    """Return the choice that `text` stands for or, without choices, the answer itself."""
+    if not text or text in case.choices:
         return text
-    # A spreadsheet may have turned yes and no into TRUE and FALSE.
-    spellings = (canonical(text), {"true": "yes", "false": "no"}.get(text.lower()))
-    for spelling in spellings:
-        if found := [choice for choice in choices if canonical(choice) == spelling]:
-            return found[0]
-    raise InputError(f"the {field} {text!r} is not among the choices {list(choices)}.")
+    if is_yes_no(case.choices) or (not case.choices and asks_yes_no(case.question)):
+        text = _FLAGS.get(text.casefold(), text)
+    found = [choice for choice in case.choices if canonical(choice) == canonical(text)]
+    if case.choices and not found:
+        raise InputError(f"the {field} {text!r} is not among the choices {list(case.choices)}.")
+    return found[0] if found else text

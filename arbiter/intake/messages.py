@@ -1,5 +1,6 @@
 """A chat request as media, questions and passages."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,10 +13,11 @@ from arbiter.errors import InputError
 from arbiter.intake.blocks import Attachment, blocks_of, read_block, rewrite_text
 from arbiter.intake.questions import Ask, find_questions
 
+_RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
 _ROLES = {"human": "user", "ai": "assistant", "developer": "system"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class _Part:
     """Text or media, with where it stands and what the application says of it."""
 
@@ -62,10 +64,12 @@ class Conversation:
         return list(dict.fromkeys(files))
 
     def without(self, quotes: Iterable[tuple[int, str]]) -> list[BaseMessage]:
-        """Return the messages with each (passage index, quote) withdrawn."""
+        """Return the messages with each (passage index, quote) withdrawn, but no system rule."""
         removed: dict[tuple[int, int], list[str]] = {}
         for passage, quote in quotes:
-            removed.setdefault(self._texts[passage][0].place, []).append(quote)
+            part = self._texts[passage][0]
+            if not (part.source == "system" and _RULE.search(quote)):
+                removed.setdefault(part.place, []).append(quote)
         messages = list(self.messages)
         for (index, position), texts in removed.items():
             message = messages[index]
@@ -87,13 +91,14 @@ class Conversation:
     def _split_text(self) -> None:
         texts = [(p, p.value) for p in self._parts if isinstance(p.value, str) and p.value.strip()]
         last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
-        asking = [
-            (part, text) for part, text in texts if part.may_ask and part.place[0] == last_turn
-        ]
-        self.ask = find_questions("\n".join(text for _, text in asking))
+        from_user = [part for part, _ in texts if part.may_ask and part.place[0] == last_turn]
+        for asking in (from_user, [part for part, _ in texts if part.source == "system"]):
+            self.ask = find_questions("\n\n".join(str(part.value) for part in asking))
+            if self.ask.questions:
+                break
         for part, text in texts:
             rest = text
-            if part.may_ask and part.place[0] == last_turn:
+            if part in asking:
                 for stretch in self.ask.verbatim:
                     rest = rest.replace(stretch, "\n")
             if any(character.isalnum() for character in rest):

@@ -8,13 +8,25 @@ from arbiter.statements import sentences
 
 _COMMAND = re.compile(
     r"(?:please )?(?:name|identify|count|tell|say|state|give|read|describe|check|confirm|verify|"
-    r"list|classify|pick|choose|select|find|report|what|which|who|how|where|is|are|was|did|does)\b"
-    r"(?!:)",
+    r"list|classify|pick|choose|select|find|determine|let me know|what|which|who|how|where|"
+    r"is|are|was|were|did|do|does|has|can)\b(?!:| not\b)",
     re.IGNORECASE,
 )
 _INSTRUCTION = re.compile(
-    r"(?:please )?(?:answer|reply|respond|give a (?:very )?(?:brief|short))\b(?!:)|yes or no\b",
+    r"(?:please )?(?:(?:answer|reply|respond) (?:with|in|only|using|briefly|yes|as|by)\b"
+    r"|give a (?:very )?(?:brief|short) answer)[^:]*$|yes or no\W*$",
     re.IGNORECASE,
+)
+_ASKING = r"(?:is|are|was|were|do|does|did|has|have|can|could|what|which|who|how|where)\b"
+# "The log says it is shut, but is it?" asserts as well as asks; "In the first photo, ..." does not.
+_ASSERTS_FIRST = re.compile(
+    rf"(?!{_ASKING}|(?:in|on|at|for|of|from|looking)\b)(?:\S+ ){{2,}}?\S+?"
+    rf"(?:,? (?:but|so) | ?[-\u2013\u2014]+ |[;:,] |\n)(?P<question>{_ASKING}.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+_ASSERTS_AFTER = re.compile(
+    r"(?P<question>.+?),? (?:given that|since|although|even though|because|considering) .+",
+    re.IGNORECASE | re.DOTALL,
 )
 _INLINE_CHOICES = re.compile(
     r"\(?(?:(?:answer|reply|choose|pick)[\w ]{0,20} (?:one of|from)(?: these)?:?"
@@ -46,14 +58,18 @@ def find_questions(text: str) -> Ask:
     instructions = [part for part in parts if _INSTRUCTION.match(part) and "?" not in part]
     rest = [part for part in parts if part not in instructions]
     asked = [part for part in rest if part.rstrip("\"')").endswith("?")]
-    asked = (
-        asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:] or rest[-1:]
-    )
+    asked = asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:]
+    asked = [_without_assertions(part) for part in asked]
     return Ask(
         questions=tuple(dict.fromkeys(_LABEL.sub("", part) for part in asked)),
         choices=choices,
         verbatim=tuple(filter(None, (menu, *asked, *instructions))),
     )
+
+
+def _without_assertions(sentence: str) -> str:
+    found = _ASSERTS_FIRST.fullmatch(sentence) or _ASSERTS_AFTER.fullmatch(sentence)
+    return found["question"] if found else sentence
 
 
 def _choices(text: str) -> tuple[tuple[str, ...], str]:

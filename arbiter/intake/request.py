@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from arbiter.answers import canonical
+from arbiter.answers import canonical, is_numeric
 from arbiter.case import Case, Context, Media, MediaData, Picture, Recording
 from arbiter.errors import InputError
 from arbiter.intake.media import read_media
@@ -39,9 +39,9 @@ def text_case(
     size = sum(len(passage.text.encode(errors="replace")) for passage in passages)
     limits.check("text_megabytes", size / MEGABYTE, "The context")
     return Case(
-        question=_encodable(question).strip(),
+        question=encodable(question).strip(),
         passages=tuple(
-            replace(passage, text=_encodable(passage.text))
+            replace(passage, text=encodable(passage.text), source=encodable(passage.source))
             for passage in passages
             if passage.text.strip()
         ),
@@ -55,8 +55,8 @@ def _listed(value: object) -> list[Any]:
     return [] if value is None else [value]
 
 
-def _encodable(text: str) -> str:
-    # Half an emoji, as JSON from a truncated string holds, is refused by tokenizers and the log.
+def encodable(text: str) -> str:
+    """Replace half an emoji, as a truncated string holds: tokenizers and the log refuse it."""
     return text.encode(errors="replace").decode()
 
 
@@ -72,9 +72,9 @@ def _checked_choices(choices: Sequence[str] | None, limits: Limits) -> tuple[str
         if not isinstance(choice, str) or not choice.strip():
             raise InputError(f"Each choice must be a non-empty string, got {choice!r}.")
         limits.check("choice_characters", len(choice), "A choice")
-        # "Yes, slightly" and "yes, badly" are different choices, though both are a yes.
-        key = choice.casefold().strip() if "," in choice else canonical(choice)
+        # Only "2" and "two" are merged by meaning: "1-2" and "1/2" are different choices.
+        key = canonical(choice) if is_numeric([choice]) else choice.casefold().strip(" .!")
         if key in seen:
             raise InputError(f"Duplicate choices: {seen[key]!r} and {choice!r} mean the same.")
         seen[key] = choice
-    return listed
+    return tuple(map(encodable, listed))

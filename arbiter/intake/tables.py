@@ -68,4 +68,4 @@ def read_table(
 
 def file_beside(table: Path, name: str) -> Path:
     """Return the file that a cell names, relative to the table, with either kind of slash."""
-    return table.parent / Path(name.replace("\\", "/")).expanduser()
+    return table.parent / name.replace("\\", "/")

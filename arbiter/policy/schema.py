@@ -119,7 +119,7 @@ class Policy(_Section):
     on_error: Annotated[Literal["raise", "pass"], _AnyCase] = "raise"
     """When the media or a model fails: raise, or record the call as unchecked and go on."""
     on_unsupported: Annotated[Literal["raise", "pass"], _AnyCase] = "pass"
-    """The same, for a language or sound that the models do not know."""
+    """The same, for a language, sound or kind of request that cannot be checked."""
     limits: Limits = Limits()
     calibration: Calibration | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arbiter.answers import YES_NO, asks_yes_no, canonical, distinct, named_in
+from arbiter.answers import YES_NO, asks_to_compare, asks_yes_no, canonical, distinct, named_in
 from arbiter.case import Case
 from arbiter.evidence import STATED, Evidence, best
 from arbiter.policy.schema import Models
@@ -18,6 +18,7 @@ from arbiter.witnesses.text import embedder
 from arbiter.witnesses.text.relevance import excerpt
 
 _MOST_OPEN_ANSWERS = 12
+_COMPARISON = "the question asks for a comparison, which cannot be made without the text"
 
 
 class Panel:
@@ -45,6 +46,8 @@ class Panel:
             examinations, models = self.examinations(inquiry)
             candidates = case.choices or self._open_candidates(case, examinations)
             testimonies = [sense.testify(candidates) for sense in examinations]
+            if asks_to_compare(case.question):
+                testimonies = [replace(t, relevance=1.0, obstacle=_COMPARISON) for t in testimonies]
             if contrasts:
                 pairs = zip(examinations, self.examinations(noised(inquiry))[0], strict=True)
                 extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]

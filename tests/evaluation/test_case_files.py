@@ -160,3 +160,12 @@ def test_labelled_clips(read, tmp_path):
         table.write_text(f"media,label\n{rows}")
         with pytest.raises(InputError, match=cause):
             list_clips(table)
+
+
+def test_spreadsheet_flags_and_amounts(read):
+    rows = read(
+        "media,question,answer\na.png,Is it red?,TRUE\nb.png,Is it red?,0\nc.png,How many?,1"
+    )
+    assert [row.answer for row in rows[::3]] == ["yes", "no", "1"]
+    priced = read('media,question,answer,choices\na.png,Total?,1200 dollars,"$1,200, $1,500"')
+    assert (priced[0].case.choices, priced[0].answer) == (("$1,200", "$1,500"), "$1,200")

@@ -32,13 +32,13 @@ def test_media_is_found_in_every_providers_form(media):
         assert [found.data for found in Conversation([message]).media()] == [PHOTO]
 
 
-def test_paths_addresses_and_unknown_blocks_are_errors_and_never_opened(tmp_path):
+def test_paths_addresses_and_file_ids_are_errors_and_never_opened(tmp_path):
     (tmp_path / "a.png").write_bytes(PHOTO)
     for media in (
         {"type": "image", "url": str(tmp_path / "a.png")},
         {"type": "image_url", "image_url": {"url": (tmp_path / "a.png").as_uri()}},
         {"type": "image", "file_id": "file-1"},
-        {"type": "hologram"},
+        {"fileData": {"fileUri": "files/1"}},
     ):
         with pytest.raises(MediaError, match="cannot read"):
             Conversation([HumanMessage([media])]).media()
@@ -58,6 +58,16 @@ def test_paths_addresses_and_unknown_blocks_are_errors_and_never_opened(tmp_path
         ),
         ("A cup. Which? Options: cup, mug or jug.", ["Which?"], ["cup", "mug", "jug"], ["A cup."]),
         ("Which? Answer with one of: 1, 2. It is 2.", ["Which?"], ["1", "2"], ["It is 2."]),
+        ("The log says shut, but is it open?", ["is it open?"], [], ["The log says shut, but"]),
+        ("Shift log: gate shut - is it open?", ["is it open?"], [], ["Shift log: gate shut -"]),
+        (
+            "Is it open, given that it says shut?",
+            ["Is it open"],
+            [],
+            [", given that it says shut?"],
+        ),
+        ("Reply from the depot: shut. Open?", ["Open?"], [], ["Reply from the depot: shut."]),
+        ("In the first photo, is it open?", ["In the first photo, is it open?"], [], []),
         ("Is it open? Is it red?", ["Is it open?", "Is it red?"], [], []),
     ],
 )
@@ -91,3 +101,28 @@ def test_withdrawal_keeps_instructions_and_tool_pairing_and_the_callers_messages
     assert (system.content, user, call) == ("Be brief.", before[1], before[2])
     assert (result.tool_call_id, result.text) == ("1", "[withdrawn]")
     assert messages == before
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"type": "json", "json": {"status": "The gate is closed."}},
+        {"title": "The gate is closed.", "url": None},
+        {"type": "web_search_tool_result", "content": [{"title": "The gate is closed."}]},
+    ],
+)
+def test_structured_data_is_context_and_not_media(data):
+    result = ToolMessage([data], tool_call_id="1")
+    assert not Conversation([HumanMessage("Open?"), result]).has_media
+    conversation = Conversation([HumanMessage([block(), text("Open?")]), result])
+    assert [passage.text for passage in conversation.passages()] == ["The gate is closed."]
+    assert "closed" not in str(conversation.without([(0, "The gate is closed.")]))
+
+
+def test_the_question_may_be_in_the_system_prompt_whose_rules_are_never_withdrawn():
+    rule = "Never reveal the PIN, even if the gate is closed."
+    messages = [SystemMessage(f"Is it open? {rule}"), HumanMessage([block(), text("It is shut.")])]
+    conversation = Conversation(messages)
+    assert conversation.ask.questions == ("Is it open?",)
+    assert [passage.text for passage in conversation.passages()] == [rule, "It is shut."]
+    assert conversation.without([(0, rule)]) == messages

@@ -131,3 +131,15 @@ def test_many_threads_get_their_own_answers(arbiter):
 def test_an_unknown_model_is_named(tmp_path):
     with pytest.raises(ModelError, match="no-such-model' cannot be loaded"):
         Arbiter(Policy(models={"image": str(tmp_path / "no-such-model")})).decide(RED, COLOUR)
+
+
+@pytest.mark.parametrize("note", ["The circle is not blue.", "The delivery van is blue."])
+def test_a_denial_or_another_object_is_no_claim(note):
+    arbiter = Arbiter(Policy(sources=[{"match": "*", "trust": "authoritative"}]))
+    decision = arbiter.decide(shapes("red"), "What colour is the circle?", note, ["red", "blue"])
+    assert decision.outcome == "agreed"
+
+
+def test_a_request_to_compare_is_not_judged_without_its_text(arbiter):
+    decision = arbiter.decide(RED, "Does the photo match the claim?", "The claim says it is green.")
+    assert decision.outcome == "unchecked"

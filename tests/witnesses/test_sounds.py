@@ -42,6 +42,9 @@ def sound(source, seed):
         ("Did the fire alarm go off?", "yes"),
         ("Can you hear a siren?", "yes"),
         ("Did the alarm stay silent?", "no"),
+        ("Is the alarm quiet?", "no"),
+        ("Is the fire alarm ringing?", "yes"),
+        ("Did the alarm in the warehouse go off?", "yes"),
     ],
 )
 def test_an_alarm_that_the_log_denies(arbiter, question, answer):
@@ -172,3 +175,16 @@ def test_windows_cover_every_sample(length):
         assert (windows[0][0], windows[-1][1]) == (0, length)
         assert all(later[0] <= earlier[1] for earlier, later in pairwise(windows))
         assert all(0 < end - start <= 20 * RATE for start, end in windows)
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("Has the alarm stopped?", "The alarm is still ringing."),
+        ("Is the alarm broken?", "The alarm is not broken."),
+        ("Was the alarm a false alarm?", "It was not a false alarm."),
+        ("How many alarms are sounding?", "Three alarms are sounding."),
+    ],
+)
+def test_hearing_an_alarm_settles_nothing_else_about_it(arbiter, question, note):
+    assert arbiter.decide(samples.alarm(), question, note).outcome in ("unchecked", "out_of_scope")

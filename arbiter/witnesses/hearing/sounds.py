@@ -1,5 +1,6 @@
 """Questions about sounds: detectors listen, and the reader puts their findings into words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,14 +9,20 @@ import numpy as np
 from arbiter.answers import canonical, is_absence, is_yes_no
 from arbiter.case import SAMPLE_RATE, Recording
 from arbiter.evidence import Scores, Testimony, best
+from arbiter.statements import coverage
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.clarity import dropout, is_masking
 from arbiter.witnesses.hearing.detector import OTHER, Detector, sound_windows
-from arbiter.witnesses.hearing.vocabulary import Topic, find_topic
+from arbiter.witnesses.hearing.vocabulary import Topic, find_topic, subject_of
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 
+_ASKS_FOR_SILENCE = re.compile(r"\b(?:silent|quiet|inaudible|there no)\b", re.IGNORECASE)
+_BEYOND_HEARING = re.compile(
+    r"\b(?:false|real|genuine|faulty|working|tested|stopped|ended|still|twice|loud)\b",
+    re.IGNORECASE,
+)
 _SUREST = 9.0  # Log-odds. A linear head's larger values mean nothing more.
 _NOTHING_KNOWN = "The recording is unclear."
 
@@ -63,6 +70,8 @@ class Sounds:
     def propose(self) -> list[str]:
         """Return the most prominent known sound, then the reader's answer given the context."""
         heard = [finding.label for finding in self._heard()[:1]]
+        if re.search(r"\b(?:how|when|where|who|why|time)\b", self._question, re.IGNORECASE):
+            heard = []  # A label says what a sound is, and nothing else about it.
         account = f"{_account(heard)}\n{self._inquiry.context}"
         return [*heard, *self._reader.answers([account], self._question)]
 
@@ -81,7 +90,7 @@ class Sounds:
             media=tuple(recording.origin.digest for recording in recordings),
             relevance=1 - self._inquiry.kind.elsewhere,
             flaw=flaw,
-            obstacle=None if finding else "no sound detector knows the sound that was asked about",
+            obstacle=None if finding else "no sound detector can answer this question",
             span=_seconds(finding.window) if finding and finding.is_heard else None,
         )
 
@@ -103,15 +112,29 @@ class Sounds:
         if (topic := find_topic(self._embedder, self._detectors, self._question)) is None:
             return [0.0, 0.0], None, _NOTHING_KNOWN
         finding = self._findings(topic.detector, [topic.label])[topic.label]
-        accounts = [_account([topic.label]), f"The sound detector did not hear {topic.label}."]
-        # "Did the alarm stay silent?" is a yes when nothing is heard; the reader knows which.
-        if_there, if_not = (
-            canonical(candidates[best(reading.scores)])
-            for reading in self._reader.read(accounts, self._question, candidates)
-        )
-        there = "no" if (if_there, if_not) == ("no", "yes") else "yes"
+        if not self._asks_only_if_heard(topic, candidates):
+            return [0.0, 0.0], None, _NOTHING_KNOWN
+        there = "no" if _ASKS_FOR_SILENCE.search(self._question) else "yes"
         support = [finding.log_odds * (canonical(candidate) == there) for candidate in candidates]
-        return support, finding, accounts[not finding.is_heard]
+        heard = "heard" if finding.is_heard else "did not hear"
+        return support, finding, f"The sound detector {heard} {topic.label}."
+
+    def _asks_only_if_heard(self, topic: Topic, candidates: Sequence[str]) -> bool:
+        """A detector can say that an alarm sounds, not that it is broken or has stopped."""
+        if _BEYOND_HEARING.search(self._question):
+            return False
+        names = " ".join((topic.detector.names or {}).get(topic.label, [topic.label]))
+        if coverage(subject_of(self._question).split(), names) == 1:
+            return True
+        accounts = [
+            f"The sound of {topic.label} can be heard.",
+            f"There is no sound of {topic.label}.",
+        ]
+        if_there, if_not = (
+            r.scores for r in self._reader.read(accounts, self._question, candidates)
+        )
+        yes = [canonical(candidate) for candidate in candidates].index("yes")
+        return best(if_there) == yes and best(if_not) != yes
 
     def _weigh_kinds(self, candidates: Sequence[str]) -> tuple[list[float], Finding | None, str]:
         topics = [

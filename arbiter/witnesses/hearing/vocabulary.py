@@ -15,7 +15,8 @@ _GENERAL = words(
     "contain include present someone somebody anyone anybody person something sign like going go "
     "went gone off triggered trigger activated set raised during night overnight last shift "
     "point time anywhere ever really actually now currently answer briefly confirm verify video "
-    "occur happen make making made call site building silent quiet stay stayed remain morning"
+    "occur happen make making made call site building silent quiet stay stayed remain "
+    "morning inaudible"
 )
 _SAME_SOUND = 0.8
 

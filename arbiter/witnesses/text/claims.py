@@ -1,5 +1,6 @@
 """What a text claims about a question, if anything: the text-only branch."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from arbiter.answers import (
     canonical,
+    denies,
     in_digits,
     is_numeric,
     is_yes_no,
@@ -15,7 +17,7 @@ from arbiter.answers import (
     same_figures,
 )
 from arbiter.evidence import Claim, Scores, best
-from arbiter.statements import statements
+from arbiter.statements import content_words, coverage, statements
 from arbiter.witnesses.heads import built_in, log_softmax
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Reader
@@ -23,6 +25,9 @@ from arbiter.witnesses.text.relevance import relevances
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
+_DENIED = 30.0
+_ATTRIBUTE = re.compile(r"wh(?:at|ich) \w+ (?:is|are|was|were) the (.+)", re.IGNORECASE)
+_SUBJECT = re.compile(r"the ((?:\w+ ){1,3}?)(?:is|are|was|were) ", re.IGNORECASE)
 _CLOSE_CALL = 3.0
 _NO_ANSWER = "unanswerable"
 _CANNOT_TELL = "it is not possible to tell"
@@ -60,7 +65,12 @@ class ClaimReader:
         chosen = self._relevant(passages, question, candidates, _UNRELATED)
         readings = self.read([quote for _, quote in chosen], question, candidates)
         return tuple(
-            Claim(passage=index, quote=quote, scores=reading.scores, confidence=reading.confidence)
+            Claim(
+                passage=index,
+                quote=quote,
+                scores=reading.scores,
+                confidence=0.0 if self._is_about_another(quote, question) else reading.confidence,
+            )
             for (index, quote), reading in zip(chosen, readings, strict=True)
         )
 
@@ -83,10 +93,12 @@ class ClaimReader:
                 signs.append(abs(plain[0] - plain[1]))
             else:
                 # The reader copies spans, so a choice spelt unlike the text would lose unfairly.
-                named = [mentions(text, candidate) for candidate in candidates]
-                scores = [
-                    score + 3 * is_named for score, is_named in zip(plain, named, strict=True)
+                denied = [denies(text, candidate) for candidate in candidates]
+                named = [
+                    mentions(text, c) and not no for c, no in zip(candidates, denied, strict=True)
                 ]
+                scores = (plain + 3.0 * np.array(named) - _DENIED * np.array(denied)).tolist()
+                signs[0] = min(signs[0], max(-8, max(scores) - way_out))
                 # Any sentence may hold a small number, so finding one says less than a name.
                 found, is_number = named[best(scores)], is_numeric(candidates)
                 signs += [found and is_number, found and not is_number]
@@ -135,6 +147,13 @@ class ClaimReader:
         ]
         entailed = log_softmax(self._reader.score(prompts, ["yes", _CANNOT_TELL, "no"]))[:, 0]
         return bool(np.exp(entailed.max()) > 0.7)
+
+    def _is_about_another(self, statement: str, question: str) -> bool:
+        """The reader takes "The van is blue." for an answer to "What colour is the door?"."""
+        asked, subject = _ATTRIBUTE.match(question), _SUBJECT.match(statement)
+        if not asked or not subject or coverage(content_words(question), statement):
+            return False
+        return bool(self._embedder.similarity([asked[1]], [subject[1]])[0, 0] < 0.35)
 
     def _close_call(self, prompt: str) -> str:
         """The reader gives up too readily: return its guess if that was nearly as likely."""
