@@ -183,7 +183,9 @@ class Arbiter:
         self.close()
 
     def _decide(self, case: Case, media: MediaArgument, subject: str | None) -> Decision:
-        check = self._pipeline.check(case, lambda c: with_media(c, media, self.policy.limits))
+        check = self._pipeline.check(
+            Check(case=case), lambda c: with_media(c, media, self.policy.limits)
+        )
         return self._pipeline.commit(check, subject)
 
     def _text_case(self, request: Mapping[str, Any]) -> Case:

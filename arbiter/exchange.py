@@ -21,7 +21,9 @@ from arbiter.statements import sentences
 _WINS = (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
 
 
-def check_conversation(pipeline: Pipeline, conversation: Conversation) -> list[Check]:
+def check_conversation(
+    pipeline: Pipeline, conversation: Conversation, *, wrapped: bool = False
+) -> list[Check]:
     """Check each of the conversation's questions."""
     limits, ask = pipeline.policy.limits, conversation.ask
 
@@ -38,7 +40,10 @@ def check_conversation(pipeline: Pipeline, conversation: Conversation) -> list[C
         return replace(case, pictures=media().pictures, recordings=media().recordings)
 
     questions = ask.questions[: limits.questions] or ("",)
-    return [pipeline.check(Case(question=question), complete) for question in questions]
+    return [
+        pipeline.check(Check(case=Case(question=question), wrapped=wrapped), complete)
+        for question in questions
+    ]
 
 
 def contradicted(checks: Sequence[Check]) -> list[tuple[int, str]]:
@@ -47,7 +52,7 @@ def contradicted(checks: Sequence[Check]) -> list[tuple[int, str]]:
     for check in checks:
         if check.verdict.outcome is Outcome.MEDIA_WINS:
             found = [(conflict.passage, conflict.quote) for conflict in check.verdict.conflicts]
-            # GACL can find a conflict without a claim to blame; its reference has no text at all.
+            # GACL, or a misread note, gives no claim to blame; the reference has no text at all.
             quotes += found or context_of(check.case)
     return quotes
 
@@ -72,7 +77,7 @@ class Exchange:
 
     def check(self) -> None:
         """Run the local branches. This needs no reply, so it can overlap the wrapped call."""
-        self._checks = check_conversation(self._pipeline, self._conversation)
+        self._checks = check_conversation(self._pipeline, self._conversation, wrapped=True)
 
     def second_request(self, first: AIMessage) -> list[BaseMessage] | None:
         """Take the first reply; return the messages to ask again with, if it backs a loser."""

@@ -31,6 +31,8 @@ class Check:
         default=Verdict(outcome=Outcome.UNCHECKED, reason=reasons.unchecked("it was not started"))
     )
     evidence: Evidence | None = None
+    wrapped: bool = False
+    """Whether the answer comes from someone else's model."""
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     started: float = field(default_factory=lambda: time.perf_counter())
 
@@ -55,11 +57,10 @@ class Pipeline:
 
         return Panel(self.policy.models)
 
-    def check(self, case: Case, complete: Callable[[Case], Case]) -> Check:
-        """Examine and judge `case` once `complete` has added its media."""
-        check = Check(case=case)
+    def check(self, check: Check, complete: Callable[[Case], Case]) -> Check:
+        """Examine and judge the check's case once `complete` has added its media."""
         with self.excusing(check):
-            check.case = complete(case)
+            check.case = complete(check.case)
             self.judge(check, self.witness.examine(check.case))
         return check
 
@@ -67,7 +68,7 @@ class Pipeline:
         """Give `check` its verdict."""
         check.evidence = evidence
         standing = self.policy.standing(check.case, check.time)
-        check.verdict = judge(evidence, standing, self.policy.gate)
+        check.verdict = judge(evidence, standing, self.policy.gate, wrapped=check.wrapped)
         may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
         if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:
             raise UnsupportedError(check.verdict.reason)

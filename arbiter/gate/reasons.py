@@ -18,6 +18,14 @@ def agreed(testimony: Testimony, shown: str, *, claimed: bool) -> str:
     return f"The written context claims nothing that {_media(testimony)} contradicts."
 
 
+def misread(testimony: Testimony, shown: str | None, unguarded: str) -> str:
+    """The text agrees with the media, yet led the model astray."""
+    return (
+        f'The written context and {_media(testimony)} both say "{shown}", '
+        f'but the model misread the text and answered "{unguarded}"; the answer follows the media.'
+    )
+
+
 def conflict(testimony: Testimony, shown: str, rival: Conflict, why: str) -> str:
     """A passage stands against the media, and `why` settles it."""
     return (

@@ -19,8 +19,10 @@ _SWAY = 3.0
 _RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Trust))}
 
 
-def judge(evidence: Evidence, standing: Standing, settings: GateSettings) -> Verdict:
-    """Apply the rule that `settings` names."""
+def judge(
+    evidence: Evidence, standing: Standing, settings: GateSettings, *, wrapped: bool = False
+) -> Verdict:
+    """Apply the rule that `settings` names; `wrapped` if the answer will be another model's."""
     testimony = leading_testimony(evidence, standing, settings)
     unguarded = evidence.candidates[best(testimony.branches["joint"])]
     untouched = Verdict(
@@ -38,8 +40,18 @@ def judge(evidence: Evidence, standing: Standing, settings: GateSettings) -> Ver
         return replace(
             untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(testimony.obstacle)
         )
-    rule = _by_gacl if settings.rule == "gacl" else _by_claims
-    return rule(untouched, evidence, testimony, standing, settings)
+    if settings.rule == "gacl":
+        return _by_gacl(untouched, evidence, testimony, standing, settings)
+    verdict = _by_claims(untouched, evidence, testimony, standing, settings)
+    is_stated = any(claim.confidence >= STATED for claim in evidence.claims)
+    both_agree = verdict.outcome is Outcome.AGREED and is_stated and not testimony.flaw
+    if both_agree and not wrapped and verdict.media_answer != unguarded:
+        # A small model reads "there is no dog" and answers "yes": even a true note can mislead it.
+        reason = reasons.misread(testimony, verdict.media_answer, unguarded)
+        return replace(
+            verdict, outcome=Outcome.MEDIA_WINS, answer=verdict.media_answer, reason=reason
+        )
+    return verdict
 
 
 def _by_claims(

@@ -22,8 +22,8 @@ class Inquiry:
 class Examination(Protocol):
     """One sense at work on one inquiry."""
 
-    def propose(self) -> list[str]:
-        """Return the branches' own short answers, the media's first."""
+    def propose(self, claimed: Sequence[str]) -> list[str]:
+        """Return the branches' own short answers, the media's first, given those claimed."""
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""

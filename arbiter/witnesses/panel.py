@@ -116,11 +116,11 @@ class Panel:
         """Pool the answers of the media, the joint branch and the passages."""
         if asks_yes_no(case.question):
             return YES_NO
-        own = [answer for sense in examinations for answer in sense.propose()]
-        if own and canonical(own[0]) in YES_NO:
-            return YES_NO
         reader = shelf.claim_reader(self._models.reader)
         claimed = reader.proposals([passage.text for passage in case.passages], case.question)
+        own = [answer for sense in examinations for answer in sense.propose(claimed)]
+        if own and canonical(own[0]) in YES_NO:
+            return YES_NO
         candidates: list[str] = []
         for answer in distinct([*own, *claimed])[:_MOST_OPEN_ANSWERS]:
             if not any(reader.means_the_same(case.question, answer, kept) for kept in candidates):

@@ -12,7 +12,7 @@ from arbiter import Arbiter, Case, Claim, Decision, Evidence, Testimony
 from arbiter_whisper.spans import Word, departures, split_words, text_of
 
 _NOTHING = "(nothing)"
-_CLEAR_DECIBELS = 20
+_CLEAR_DECIBELS = 25
 _SURE_OF_A_WORD = math.log(0.5)
 
 

@@ -12,12 +12,12 @@ TRUSTS = ["low", "normal", "high", "authoritative"]
 WEAK, CLEAR, OVERWHELMING = 0.2, 3.0, 9.0
 
 
-def verdict(*accounts, claims=None, trusts=("normal",), distrusted=(), **settings):
+def verdict(*accounts, claims=None, trusts=("normal",), distrusted=(), wrapped=False, **settings):
     claims = (claim(),) if claims is None else claims
     evidence = Evidence(candidates=("yes", "no"), testimonies=accounts, claims=claims)
     passages = tuple((f"source-{index}", trust) for index, trust in enumerate(trusts))
     standing = Standing(passages=passages, distrusted_media=frozenset(distrusted))
-    return judge(evidence, standing, GateSettings(**settings))
+    return judge(evidence, standing, GateSettings(**settings), wrapped=wrapped)
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_a_normal_source_sets_a_higher_bar_than_a_low_one():
 
 
 def test_not_there_needs_more_than_there():
-    assert verdict(account(1.1)).outcome == "media_wins"
-    assert verdict(account(-1.1, joint=3), claims=[claim("yes")]).outcome == "unresolved"
+    assert verdict(account(1.3)).outcome == "media_wins"
+    assert verdict(account(-1.3, joint=3), claims=[claim("yes")]).outcome == "unresolved"
 
 
 def test_a_conflict_does_not_need_the_local_model_to_be_misled():
@@ -52,6 +52,12 @@ def test_a_conflict_does_not_need_the_local_model_to_be_misled():
 def test_branches_that_differ_are_no_conflict_without_a_claim():
     result = verdict(account(), claims=[claim(confidence=0.02)])
     assert (result.outcome, result.answer) == ("agreed", "no")
+
+
+def test_a_true_note_that_the_local_model_misreads_is_no_conflict_but_is_corrected():
+    result = verdict(account(), claims=[claim("yes")])
+    assert (result.outcome, result.answer, result.conflicts) == ("media_wins", "yes", ())
+    assert verdict(account(), claims=[claim("yes")], wrapped=True).outcome == "agreed"
 
 
 def test_a_doubtful_claim_that_sways_the_model_counts_but_carries_no_authority():
@@ -116,7 +122,8 @@ def test_the_answer_changes_only_when_a_side_wins(shown, joint, relevance, claim
         assert result.answer != result.media_answer
     else:
         assert result.answer == result.unguarded_answer
-    assert bool(result.conflicts) == (result.outcome not in ("agreed", "out_of_scope"))
+    if result.outcome != "media_wins":
+        assert bool(result.conflicts) == (result.outcome in ("text_wins", "unresolved"))
 
 
 @given(margins, margins, st.sampled_from(TRUSTS))

@@ -67,7 +67,7 @@ class Sounds:
         texts = choices if choices and not is_yes_no(choices) else [self._question]
         return any(find_topic(self._embedder, taught, text) for text in texts)
 
-    def propose(self) -> list[str]:
+    def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the most prominent known sound, then the reader's answer given the context."""
         heard = [finding.label for finding in self._heard()[:1]]
         if re.search(r"\b(?:how|when|where|who|why|time)\b", self._question, re.IGNORECASE):

@@ -13,6 +13,7 @@ from arbiter.statements import content_words, coverage
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.acoustics import spoken_scores, spoken_words
 from arbiter.witnesses.hearing.clarity import speech_contrast
+from arbiter.witnesses.hearing.open_answers import respelt, spans_like
 from arbiter.witnesses.hearing.transcripts import Segment, Transcriber
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.text.claims import ClaimReader, Reading
@@ -49,13 +50,23 @@ class Speech:
         """Whether anyone speaks, in any language."""
         return any(segment.heard.language for segment in self._segments)
 
-    def propose(self) -> list[str]:
-        """Return the reader's own short answers, the transcript's first."""
-        text = _text(self._passages[0]) if self._passages else ""
-        prompts = [_quoted(text)] if text else []
-        return self._reader.answers(
-            [*prompts, _quoted(text, self._inquiry.context)], self._question
+    def propose(self, claimed: Sequence[str]) -> list[str]:
+        """Return the transcript's short answer, then the reader's given the context."""
+        if not self._passages:
+            return self._reader.answers([_quoted("", self._inquiry.context)], self._question)
+        passage = self._passages[0]
+        text = respelt(
+            _text(passage),
+            [*claimed, *content_words(self._question)],
+            lambda words: self._spoken_scores(passage, words).tolist(),
         )
+        own = self._reader.answers([_quoted(text)], self._question)
+        if claimed:
+            spans = spans_like(text, claimed[0])
+            own = self._reader.best_of_kind(_quoted(text), self._question, own, spans, claimed[0])
+        joint = self._reader.answers([_quoted(text, self._inquiry.context)], self._question)
+        # The transcript has had its say; another span of it would be a rival to itself.
+        return [*own, *(a for a in joint if not claimed or not mentions(text, a))]
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
@@ -136,7 +147,7 @@ class Speech:
             return log_softmax(np.zeros(len(candidates))), False
         if is_yes_no(candidates):
             return read, reading.confidence >= STATED
-        spoken = np.max([self._spoken_scores(segment, candidates) for segment in passage], axis=0)
+        spoken = self._spoken_scores(passage, candidates)
         if spoken.max() < _PLAUSIBLE:  # If there is an answer, it is in other words.
             return read, reading.confidence >= STATED and not numbers_in(candidates[best(read)])
         spoken /= _WHISPER_TEMPERATURE
@@ -153,10 +164,15 @@ class Speech:
         leads = np.where(written, leads, np.minimum(leads, audible))
         return log_softmax(-leads), reading.confidence >= STATED / 5
 
-    def _spoken_scores(self, segment: Segment, candidates: Sequence[str]) -> NDArray[np.float64]:
-        recording = self._recordings[segment.digest]
-        encoded = self._transcriber.encoded(recording, segment.start, segment.end)
-        return spoken_scores(self._transcriber.whisper, encoded, segment.heard, candidates)
+    def _spoken_scores(
+        self, passage: Sequence[Segment], phrases: Sequence[str]
+    ) -> NDArray[np.float64]:
+        scores = []
+        for segment in passage:
+            recording = self._recordings[segment.digest]
+            encoded = self._transcriber.encoded(recording, segment.start, segment.end)
+            scores.append(spoken_scores(self._transcriber.whisper, encoded, segment.heard, phrases))
+        return np.asarray(np.max(scores, axis=0))
 
     def _relevance(self, transcript: str) -> float:
         kind = self._inquiry.kind

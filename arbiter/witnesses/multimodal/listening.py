@@ -57,7 +57,7 @@ class Listening:
         scores = [self._model.score(self._view(w), [("", probe)])[0][0] for w in self._windows]
         return self._view(self._windows[best(scores)])
 
-    def propose(self) -> list[str]:
+    def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the branches' own short answers, the media's first."""
         return own_answers(self._model, self.view, self._inquiry)
 

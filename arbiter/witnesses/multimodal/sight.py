@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
 from PIL import ImageOps
 
 from arbiter.answers import YES_NO, canonical, is_absence
 from arbiter.case import Picture
 from arbiter.evidence import Scores, Testimony, best
+from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.multimodal.branches import own_answers, score_branches, score_contexts
 from arbiter.witnesses.multimodal.clarity import picture_flaw
@@ -19,6 +21,7 @@ from arbiter.witnesses.multimodal.prompts import brief
 _OVERVIEW_EDGE = 768  # For processors that size their input by the image.
 _MOST_TILES = 64
 _READING = 0.3  # From this probability that a question is about print, look closely.
+_ZERO_BIAS = 1.0  # Log-odds. A model counts none of whatever it is slow to recognise.
 _FRAME_GAP = 1.5
 
 
@@ -62,14 +65,17 @@ class Sight:
         """The pictures, at the resolution that the question needs."""
         return view_of(self._model, self._pictures, detailed=self._reads_print)
 
-    def propose(self) -> list[str]:
+    def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the branches' own short answers, the media's first."""
-        return own_answers(self._model, self.view, self._inquiry)
+        answers = own_answers(self._model, self.view, self._inquiry)
+        return [*answers, "1"] if canonical(answers[0]) == "0" else answers
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
         branches = score_branches(self._model, self.view, self._inquiry, candidates)
-        support, kind = branches["reference"], self._inquiry.kind
+        is_zero = np.array([canonical(candidate) == "0" for candidate in candidates])
+        support = tuple(log_softmax(branches["reference"] - _ZERO_BIAS * is_zero).tolist())
+        kind = self._inquiry.kind
         return Testimony(
             modality="image",
             branches=branches,

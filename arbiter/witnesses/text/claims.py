@@ -28,6 +28,7 @@ _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's
 _DENIED = 30.0
 _ATTRIBUTE = re.compile(r"wh(?:at|ich) \w+ (?:is|are|was|were) the (.+)", re.IGNORECASE)
 _SUBJECT = re.compile(r"the ((?:\w+ ){1,3}?)(?:is|are|was|were) ", re.IGNORECASE)
+_LIKENESS = 15.0  # Log-odds that an answer gains from being wholly like the claimed one.
 _CLOSE_CALL = 3.0
 _NO_ANSWER = "unanswerable"
 _CANNOT_TELL = "it is not possible to tell"
@@ -124,6 +125,19 @@ class ClaimReader:
         """Return the answers that the passages' most relevant statements give."""
         chosen = self._relevant(passages, question, (), floor=0)
         return self.answers([quote for _, quote in chosen], question)
+
+    def best_of_kind(
+        self, text: str, question: str, own: list[str], spans: Sequence[str], example: str
+    ) -> list[str]:
+        """Return the likeliest answer that resembles `example`: the reader's `own`, or a span."""
+        if not own or not spans:
+            return own
+        likeness = self._embedder.similarity([*own, *spans], [example])[:, 0]
+        chosen = [0, *(1 + np.argsort(-likeness[1:])[:4]).tolist()]
+        answers = [[*own, *spans][index] for index in chosen]
+        scores = self._reader.score([_open_prompt(text, question)], list(map(in_digits, answers)))
+        run_on = [max(0, len(answer.split()) - len(example.split()) - 1) for answer in answers]
+        return [answers[best(scores[0] + _LIKENESS * likeness[chosen] - 2.0 * np.array(run_on))]]
 
     def most_relevant(
         self, texts: Sequence[str], question: str, candidates: Sequence[str]
