@@ -16,6 +16,7 @@ from arbiter.gate.verdict import Standing, Verdict
 _SUSPECTED = 0.1
 _SWAY = 3.0
 
+_SPEECH_CAUTION = 3.0  # A misheard word turns into another real word, with a lead of its own.
 _RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Trust))}
 
 
@@ -72,7 +73,9 @@ def _by_claims(
     # The claim to beat is the most trusted one, and among equals the most plausible.
     rival = max(conflicts, key=lambda c: (_RANK[c.trust], support[c.claim]))
     margin = support[shown] - support[rival.claim]
-    bar = settings.bar * (0.5 if rival.trust == "low" else 1) + settings.absence * is_absence(shown)
+    bar = settings.bar * (0.5 if rival.trust == "low" else 1)
+    bar *= _SPEECH_CAUTION if testimony.modality == "speech" else 1
+    bar += settings.absence * is_absence(shown)
     is_weak = testimony.flaw is not None or margin <= bar
     peers = [claim for claim in claims if _RANK[claim.trust] >= _RANK[rival.trust]]
     senior = max(peers, key=lambda claim: _RANK[claim.trust])

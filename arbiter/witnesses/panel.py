@@ -122,7 +122,10 @@ class Panel:
         if own and canonical(own[0]) in YES_NO:
             return YES_NO
         candidates: list[str] = []
-        for answer in distinct([*own, *claimed])[:_MOST_OPEN_ANSWERS]:
+        pool = distinct([*own, *claimed])[:_MOST_OPEN_ANSWERS]
+        for answer in pool:
             if not any(reader.means_the_same(case.question, answer, kept) for kept in candidates):
                 candidates.append(answer)
+        if len(candidates) == 1 and pool[-1] in claimed:
+            return (pool[-1],)  # All agree, and a note spells a name better than a transcript.
         return tuple(candidates) or ("unknown",)

@@ -9,7 +9,7 @@ from arbiter.gate.verdict import Standing
 from tests.fakes import account, claim
 
 TRUSTS = ["low", "normal", "high", "authoritative"]
-WEAK, CLEAR, OVERWHELMING = 0.2, 3.0, 9.0
+WEAK, CLEAR, OVERWHELMING = 0.1, 3.0, 9.0
 
 
 def verdict(*accounts, claims=None, trusts=("normal",), distrusted=(), wrapped=False, **settings):
@@ -35,13 +35,18 @@ def test_trust_against_the_strength_of_the_media(trust, outcomes):
 
 
 def test_a_normal_source_sets_a_higher_bar_than_a_low_one():
-    assert verdict(account(0.7), trusts=["low"]).outcome == "media_wins"
-    assert verdict(account(0.7)).outcome == "unresolved"
+    assert verdict(account(0.3), trusts=["low"]).outcome == "media_wins"
+    assert verdict(account(0.3)).outcome == "unresolved"
+
+
+def test_speech_needs_more_than_a_picture():
+    assert verdict(account(1)).outcome == "media_wins"
+    assert verdict(account(1, modality="speech")).outcome == "unresolved"
 
 
 def test_not_there_needs_more_than_there():
-    assert verdict(account(1.3)).outcome == "media_wins"
-    assert verdict(account(-1.3, joint=3), claims=[claim("yes")]).outcome == "unresolved"
+    assert verdict(account(0.5)).outcome == "media_wins"
+    assert verdict(account(-0.5, joint=3), claims=[claim("yes")]).outcome == "unresolved"
 
 
 def test_a_conflict_does_not_need_the_local_model_to_be_misled():
