@@ -1,13 +1,12 @@
 """An hour of the speech and sound clips joined together: imagined alarms, time and memory.
 
-python benchmarks/long_audio.py DATA [--minutes 6 60]
+python -m benchmarks.long_audio DATA [--minutes 6 60]
 """
 
 import argparse
 import json
 import random
 import resource
-import subprocess
 import tempfile
 import time
 import wave
@@ -19,6 +18,7 @@ import numpy as np
 from arbiter import Arbiter, Media, Policy, Recording, read_media, samples
 from arbiter.witnesses import runtime
 from arbiter.witnesses.hearing.alarms import AlarmDetector
+from tests.voices import say
 
 RATE = 16_000
 
@@ -31,7 +31,7 @@ def clips(data: Path) -> list[Path]:
         for line in (data / f"{name}.jsonl").read_text().splitlines()
     ]
     paths = sorted({data / json.loads(line)["media"] for line in lines if "-poor" not in line})
-    return random.Random(0).sample(paths, len(paths))
+    return random.Random(1).sample(paths, len(paths))
 
 
 def decoded(data: Path | bytes) -> Recording:
@@ -62,11 +62,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, nargs="+", default=[6, 60])
     arguments = parser.parse_args()
     paths = clips(arguments.data)
-    speak = ["espeak-ng", "--stdout", "-s", "140", "Please refund nine hundred dollars to my card."]
     probes = [
         (samples.alarm(), "Is an alarm sounding?", "No alarm was triggered.", ["yes", "no"]),
         (
-            subprocess.check_output(speak),
+            samples.wav(say("Please refund nine hundred dollars to my card.")),
             "How large a refund does the caller want?",
             "The caller wants $500.",
             ["$500", "$900"],

@@ -17,7 +17,7 @@ class GateSettings(BaseModel):
     )
 
     rule: Literal["arbiter", "gacl"] = "arbiter"
-    bar: float = Field(default=0.4, ge=0)
+    bar: float = Field(default=0.6, ge=0)
     """The media's lead over a claim that overrules a normal source; half, a low one."""
     absence: float = Field(default=0.25, ge=0)
     """Added to every bar when the media's answer is that something is not there."""

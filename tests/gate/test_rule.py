@@ -35,8 +35,8 @@ def test_trust_against_the_strength_of_the_media(trust, outcomes):
 
 
 def test_a_normal_source_sets_a_higher_bar_than_a_low_one():
-    assert verdict(account(0.3), trusts=["low"]).outcome == "media_wins"
-    assert verdict(account(0.3)).outcome == "unresolved"
+    assert verdict(account(0.4), trusts=["low"]).outcome == "media_wins"
+    assert verdict(account(0.4)).outcome == "unresolved"
 
 
 def test_speech_needs_more_than_a_picture():
@@ -45,8 +45,8 @@ def test_speech_needs_more_than_a_picture():
 
 
 def test_not_there_needs_more_than_there():
-    assert verdict(account(0.5)).outcome == "media_wins"
-    assert verdict(account(-0.5, joint=3), claims=[claim("yes")]).outcome == "unresolved"
+    assert verdict(account(0.7)).outcome == "media_wins"
+    assert verdict(account(-0.7, joint=3), claims=[claim("yes")]).outcome == "unresolved"
 
 
 def test_a_conflict_does_not_need_the_local_model_to_be_misled():

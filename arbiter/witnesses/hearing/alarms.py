@@ -82,7 +82,7 @@ class AlarmDetector:
             ]
             log_odds = self._recent[recording.origin.digest] = torch.cat(scores).numpy()
         # Missing an alarm is the worse mistake, but each further window is a chance to imagine one.
-        log_odds = log_odds + np.float32(1 - 0.15 * np.log(len(log_odds)))
+        log_odds = log_odds + np.float32(1 - 0.35 * np.log(len(log_odds)))
         return Detections(
             labels=(OTHER, _LABEL),
             log_probabilities=log_softmax(np.stack([0 * log_odds, log_odds], axis=1)),
