@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -45,6 +46,8 @@ def precision() -> torch.dtype:
 
 def load(loader: Any, name: str, **options: Any) -> Any:
     """Call `loader.from_pretrained` for a hub name or folder."""
+    if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).exists():
+        raise ModelError(f"The model {name!r} cannot be loaded: there is no such folder.")
     try:
         return loader.from_pretrained(name, **options)
     except Exception as error:
