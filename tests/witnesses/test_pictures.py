@@ -129,7 +129,7 @@ def test_many_threads_get_their_own_answers(arbiter):
 
 
 def test_an_unknown_model_is_named(tmp_path):
-    with pytest.raises(ModelError, match="no-such-model.*no such folder"):
+    with pytest.raises(ModelError, match=r"no-such-model.*no such folder"):
         Arbiter(Policy(models={"image": str(tmp_path / "no-such-model")})).decide(RED, COLOUR)
 
 
