@@ -25,6 +25,7 @@ from .evidence import Evidence as Evidence
 from .evidence import Testimony as Testimony
 from .evidence import Witness as Witness
 from .intake.media import read_media as read_media
+from .intake.media import read_recording as read_recording
 from .policy.loading import load_policy as load_policy
 from .policy.schema import Policy as Policy
 from .relay import Guarded as Guarded

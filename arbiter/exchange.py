@@ -121,10 +121,8 @@ class Exchange:
         self._stances.append([self._stance(check, parts) for check in self._checks])
 
     def _stance(self, check: Check, parts: Sequence[str]) -> str | None:
-        candidates, question = (
-            check.evidence.candidates if check.evidence else (),
-            check.case.question,
-        )
+        candidates = check.evidence.candidates if check.evidence else ()
+        question = check.case.question
         text = "\n".join(in_words(part, question) for part in parts)
         if check.verdict.outcome in _WINS:
             answers = sentences(text)  # "Yes. No." answers two questions in their order.

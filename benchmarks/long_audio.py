@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arbiter import Arbiter, Media, Policy, Recording, read_media, samples
+from arbiter import Arbiter, read_recording, samples
 from arbiter.witnesses import runtime
 from arbiter.witnesses.hearing.alarms import AlarmDetector
 from tests.voices import say
@@ -34,11 +34,6 @@ def clips(data: Path) -> list[Path]:
     return random.Random(1).sample(paths, len(paths))
 
 
-def decoded(data: Path | bytes) -> Recording:
-    """Decode a file."""
-    return next(p for p in read_media(Media(data), Policy().limits) if isinstance(p, Recording))
-
-
 def join(paths: list[Path], minutes: int, target: Path, planted: bytes | None = None) -> None:
     """Write the clips end to end, with `planted` five sixths of the way through."""
     with wave.open(str(target), "wb") as writer:
@@ -51,7 +46,7 @@ def join(paths: list[Path], minutes: int, target: Path, planted: bytes | None = 
                 print(f"  planted at {writer.tell() / RATE:.0f} s")
                 source, planted = planted, None
             writer.writeframes(
-                (decoded(source).samples.clip(-1, 1) * 32767).astype("<i2").tobytes()
+                (read_recording(source).samples.clip(-1, 1) * 32767).astype("<i2").tobytes()
             )
 
 
@@ -78,7 +73,9 @@ def main() -> None:
             print(f"{minutes} minutes")
             join(paths, minutes, target)
             with runtime.running():
-                heard = AlarmDetector().detect(decoded(target), []).log_probabilities.argmax(1)
+                heard = (
+                    AlarmDetector().detect(read_recording(target), []).log_probabilities.argmax(1)
+                )
             print(f"  imagined alarms: {int((np.diff(heard, prepend=0) == 1).sum())}")
             for planted, question, note, choices in probes:
                 join(paths, minutes, target, planted)

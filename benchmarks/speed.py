@@ -21,7 +21,7 @@ import torch
 import transformers
 from PIL import Image
 
-from arbiter import Arbiter, Media, Policy, Recording, read_media
+from arbiter import Arbiter, Policy, read_recording
 from arbiter.witnesses import runtime
 from arbiter.witnesses.multimodal.prompts import phrasings
 
@@ -60,7 +60,7 @@ def plain_speech_call() -> Callable[[Row, str], object]:
 
     def call(row: Row, context: str) -> object:
         features = processor(
-            recording(row["media"]).samples, sampling_rate=16000, return_tensors="pt"
+            read_recording(row["media"]).samples, sampling_rate=16000, return_tensors="pt"
         )
         tokens = whisper.generate(features.input_features.to(whisper.device, whisper.dtype))
         transcript = processor.batch_decode(tokens, skip_special_tokens=True)[0]
@@ -71,11 +71,6 @@ def plain_speech_call() -> Callable[[Row, str], object]:
         return reader(**inputs.to(reader.device)).logits.argmax()
 
     return call
-
-
-def recording(path: str) -> Recording:
-    """Decode a clip."""
-    return next(p for p in read_media(Media(path), Policy().limits) if isinstance(p, Recording))
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -136,7 +131,7 @@ def main() -> None:
         clips = [
             r
             for r in conflicts(arguments.data / "speech.jsonl")
-            if 6 <= recording(r["media"]).seconds <= 8
+            if 6 <= read_recording(r["media"]).seconds <= 8
         ]
         compare("speech, 7 s", clips[:count], plain_speech_call(), arbiter)
 

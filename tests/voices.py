@@ -9,7 +9,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 
-from arbiter import Media, Policy, read_media
+from arbiter import read_recording
 
 RATE = 16_000
 
@@ -33,7 +33,7 @@ def say(text, language="en-us"):
 
 
 def samples_of(data):
-    return read_media(Media(data), Policy().limits)[-1].samples
+    return read_recording(data).samples
 
 
 def hiss(seconds, level=0.003, seed=0):

@@ -12,7 +12,7 @@ import torch
 from numpy.random import Generator
 from safetensors.torch import save_file
 
-from arbiter import Media, Policy, Recording, read_media
+from arbiter import read_recording
 from arbiter.witnesses.hearing import synthesis
 from arbiter.witnesses.hearing.alarms import WEIGHTS, AlarmNetwork, spectrogram
 from arbiter.witnesses.hearing.synthesis import LENGTH, TIME, Wave
@@ -29,9 +29,7 @@ def speech(rng: Generator) -> Wave:
     command = ["espeak-ng", "--stdout", "-v", voice, "-p", str(rng.integers(20, 99))]
     text = " ".join(rng.choice(SENTENCES, 4)).encode()
     wav = subprocess.run(command, input=text, capture_output=True, check=True).stdout
-    (recording,) = read_media(Media(wav), Policy().limits)
-    assert isinstance(recording, Recording)
-    return np.resize(recording.samples, LENGTH).astype(np.float64)
+    return np.resize(read_recording(wav).samples, LENGTH).astype(np.float64)
 
 
 def clip(rng: Generator, is_alarm: bool) -> np.ndarray:

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from arbiter.case import SAMPLE_RATE, Media, Recording
+from arbiter.case import SAMPLE_RATE
 from arbiter.errors import InputError, MediaError
-from arbiter.intake.media import read_media
+from arbiter.intake.media import read_recording
 from arbiter.intake.tables import FILE_SYNONYMS, file_beside, read_table
-from arbiter.limits import Limits
 
 _SYNONYMS = FILE_SYNONYMS | {"class": "label", "sound": "label"}
 _FEWEST_CLIPS = 3
@@ -42,10 +41,10 @@ def list_clips(source: Path) -> list[tuple[Path, str]]:
 
 def clip_samples(path: Path) -> NDArray[np.float32]:
     """Decode one clip."""
-    sounds = [part for part in read_media(Media(path), Limits()) if isinstance(part, Recording)]
-    if not sounds or len(sounds[0].samples) < SAMPLE_RATE // 10:
+    samples = read_recording(path).samples
+    if len(samples) < SAMPLE_RATE // 10:
         raise MediaError(f"{path} holds less than a tenth of a second of sound.")
-    return sounds[0].samples
+    return samples
 
 
 def _from_table(table: Path) -> Iterator[tuple[str, Path, str]]:

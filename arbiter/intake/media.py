@@ -8,7 +8,7 @@ from typing import Literal
 
 from PIL.Image import Image
 
-from arbiter.case import Media, Origin, Picture, Recording
+from arbiter.case import Media, MediaData, Origin, Picture, Recording
 from arbiter.errors import MediaError
 from arbiter.intake import images
 from arbiter.limits import MEGABYTE, Limits
@@ -38,6 +38,16 @@ def read_media(media: Media, limits: Limits) -> list[Picture | Recording]:
             return _read_file(media, file, path, status.st_size, limits)
     except OSError as error:
         raise MediaError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def read_recording(data: MediaData, limits: Limits | None = None) -> Recording:
+    """Decode a recording or a video's sound track, or raise `MediaError` if there is none."""
+    for part in read_media(Media(data), limits or Limits()):
+        if isinstance(part, Recording):
+            return part
+    raise MediaError(
+        f"{data if isinstance(data, str | os.PathLike) else 'The file'} holds no sound."
+    )
 
 
 def _read_file(

@@ -15,11 +15,9 @@ from arbiter import (
     Case,
     Context,
     Decision,
-    Media,
-    MediaError,
     Origin,
     Recording,
-    read_media,
+    read_recording,
 )
 from arbiter_whisper.window import Window
 
@@ -69,10 +67,7 @@ class ArbiterWhisper:
             samples = torch.as_tensor(audio).float().cpu().contiguous().numpy()
             origin = Origin(kind="audio", digest=hashlib.sha256(samples.data).hexdigest())
             return Recording(origin=origin, samples=samples)
-        for part in read_media(Media(audio), self.arbiter.policy.limits):
-            if isinstance(part, Recording):
-                return part
-        raise MediaError("The file holds no sound.")
+        return read_recording(audio, self.arbiter.policy.limits)
 
 
 class _Listener:

@@ -51,9 +51,9 @@ def excerpt(
     texts: Sequence[str],
     question: str,
     candidates: Sequence[str],
-    budget: int = _CONTEXT_CHARACTERS,
 ) -> str:
-    """Return `texts` joined or, past `budget` characters, their most relevant statements."""
+    """Return `texts` joined or, if they are too long, their most relevant statements."""
+    budget = _CONTEXT_CHARACTERS
     if sum(map(len, texts)) <= budget:
         return "\n".join(text.strip() for text in texts)
     parts = list(dict.fromkeys(part for text in texts for part in statements(text)))
