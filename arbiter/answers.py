@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from text_to_num import alpha2digit
 
 YES_NO = ("yes", "no")
 
+_SHORT = 400  # Characters. Longer text is not worth remembering.
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
@@ -96,10 +98,17 @@ def _stem(token: str) -> str:
 
 def canonical(answer: str) -> str:
     """Return one spelling for all the ways of writing `answer`."""
+    return _canonical(answer) if len(answer) > _SHORT else _canonical_of_short(answer)
+
+
+def _canonical(answer: str) -> str:
     if opening := re.match(r"\W*(yes|no)(?:\W*$|[,.;:!])", answer.casefold()):
         return opening[1]
     text = " ".join(words(answer)) or answer.strip()
     return "0" if text == "none" else text
+
+
+_canonical_of_short = lru_cache(8192)(_canonical)
 
 
 def numbers_in(text: str) -> list[str]:
@@ -127,6 +136,14 @@ def same_figures(first: str, second: str) -> bool:
         return False
     units = [set(words(answer)) & _UNITS for answer in (first, second)]
     return not all(units) or units[0] == units[1]
+
+
+def units_in(text: str) -> set[str]:
+    """Return what the figures in `text` measure: money, a date, a time or another unit."""
+    kinds = dict.fromkeys(_CURRENCIES, "money") | dict.fromkeys(_MONTHS, "date")
+    kinds |= dict.fromkeys(("am", "pm", "clock"), "time")
+    found = (word for word in words(text) if word in kinds or word in _UNITS or ":" in word)
+    return {"time" if ":" in word else kinds.get(word, word) for word in found}
 
 
 def same_words(first: str, second: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from os import PathLike
@@ -104,6 +105,8 @@ class Case:
     recordings: tuple[Recording, ...] = ()
     passages: tuple[Context, ...] = ()
     choices: tuple[str, ...] = ()
+    files: Mapping[str, bytes | Image] = field(default_factory=dict, repr=False, compare=False)
+    """The media as it was given, by digest."""
 
     @property
     def origins(self) -> tuple[Origin, ...]:

@@ -1,19 +1,21 @@
 """Guarding the local model's own replies, token by token."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from langchain_core.messages import BaseMessage
 from numpy.typing import ArrayLike, NDArray
 
-from arbiter.case import Case
+from arbiter.agenda import Agenda
 from arbiter.decision import Decision, Outcome
-from arbiter.exchange import check_conversation, context_of, contradicted
+from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
-from arbiter.intake.messages import Conversation, turns
-from arbiter.intake.request import with_media
+from arbiter.holds import apply_releases, held_reply
+from arbiter.intake.messages import Conversation
+from arbiter.intake.parts import turns
+from arbiter.labels import Labels
 from arbiter.pipeline import Pipeline
 
 
@@ -30,39 +32,50 @@ def reply(
     messages: Sequence[BaseMessage],
     *,
     guarded: bool,
-    subject: str | None,
+    labels: Labels,
     max_tokens: int,
 ) -> ChatReply:
     """Decide first, then decode from the branch that won."""
-    from arbiter.witnesses.replies import write_reply
+    from arbiter.witnesses.replies import short_replies, write_reply
 
     policy, conversation = pipeline.policy, Conversation(messages)
-    checks = []
+    agenda = Agenda(pipeline, conversation, wrapped=False)
     if guarded and conversation.needs_check:
-        checks = check_conversation(pipeline, conversation)
-    case = checks[-1].case if checks else None
-    if conversation.has_media and not (case and case.origins):
-        question = Case(question=" ".join(conversation.ask.questions))
-        case = with_media(question, conversation.media(), policy.limits)
-    decisions = tuple(pipeline.commit(check, subject) for check in checks)
+        agenda.run()
+        apply_releases(agenda.checks, conversation.cited_decisions(), pipeline.log, labels)
+    case = agenda.media(conversation.attachments) if conversation.attachments else None
+    decisions = pipeline.commit([(check, labels) for check in agenda.checks])
+    enforced = [] if pipeline.is_shadow else agenda.checks
+    if enforced:
+        held_reply(decisions, can_ask=False)
+    asked = [check for check in agenda.checks if check.is_asked]
 
     if case and case.recordings and (case.pictures or not policy.models.audio):
         # No one model takes all of this media, so the witnesses' short answers are the reply.
-        answers = [decision.answer for decision in decisions] or [
-            check.verdict.unguarded_answer for check in check_conversation(pipeline, conversation)
-        ]
-        return ChatReply(iter(["\n".join(answer or "unknown" for answer in answers)]), decisions)
+        answers = [c.decision.answer or "unknown" for c in asked if c.decision]
+        context = "\n".join(
+            p.text for _, exhibit in conversation.exhibits() for p in exhibit.passages
+        )
+        answers = answers or short_replies(policy.models, case, conversation.ask, context)
+        return ChatReply(iter(["\n".join(answers)]), decisions)
 
-    enforced = [] if pipeline.is_shadow else checks
-    outcomes = {check.verdict.outcome for check in enforced}
+    case = case and replace(case, question=" ".join(conversation.ask.questions))
+    repairs = [check for check in enforced if check.verdict.action == "repair"]
+    overruling = [check for check in repairs if check.verdict.outcome is Outcome.MEDIA_WINS]
     branches, opening = [conversation.messages], ""
     if policy.gate.rule == "gacl" and enforced:
-        branches.append(conversation.without(context_of(enforced[0].case)))
-    elif outcomes & {Outcome.MEDIA_WINS, Outcome.TEXT_WINS}:
-        branches = [conversation.without(contradicted(enforced))]
-        if Outcome.MEDIA_WINS not in outcomes:
+        branches.append(conversation.without(agenda.contradicted(enforced[0], everything=True)))
+    elif overruling and agenda.is_comparison:
+        branches = [
+            conversation.with_finding(reasons.finding([c.verdict.reason for c in overruling]))
+        ]
+    elif repairs:
+        branches = [
+            conversation.without(q for check in overruling for q in agenda.contradicted(check))
+        ]
+        if not overruling and asked:
             case = None
-        if len(decisions) == 1 and (answer := decisions[0].answer):
+        if len(asked) == 1 and asked[0] in repairs and (answer := asked[0].verdict.answer):
             opening = answer[0].upper() + answer[1:]  # So the reply cannot stray from the record.
 
     def mix(scores: Sequence[ArrayLike]) -> NDArray[np.float64]:
@@ -72,3 +85,18 @@ def reply(
 
     write = partial(write_reply, mix=mix, opening=opening, max_tokens=max_tokens)
     return ChatReply(write(policy.models, case, [turns(branch) for branch in branches]), decisions)
+
+
+def until(pieces: Iterable[str], stops: Sequence[str]) -> Iterator[str]:
+    """Yield the text before the first stop string, which may span several pieces."""
+    held, lookback = "", max(map(len, stops), default=1) - 1
+    for piece in pieces:
+        held += piece
+        if found := [held.index(stop) for stop in stops if stop in held]:
+            held = held[: min(found)]
+            break
+        if (safe := len(held) - lookback) > 0:
+            yield held[:safe]
+            held = held[safe:]
+    if held:
+        yield held

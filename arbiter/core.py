@@ -1,23 +1,39 @@
 """`Arbiter`: the one entry point that every integration and command calls."""
 
-import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    Awaitable,
+    Callable,
+    Generator,
+    Iterable,
+    Mapping,
+    Sequence,
+)
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit.log import AuditLog
 from arbiter.case import Case
-from arbiter.chat import ChatReply, reply
+from arbiter.chat import ChatReply, reply, until
+from arbiter.check import Check
 from arbiter.decision import Decision
 from arbiter.errors import InputError
 from arbiter.evidence import Evidence, Witness
+from arbiter.functions import Function, check_all, guard_function
 from arbiter.intake.request import ContextArgument, MediaArgument, text_case, with_media
-from arbiter.pipeline import Check, Pipeline
+from arbiter.labels import current_labels
+from arbiter.pipeline import Pipeline
 from arbiter.policy.loading import load_policy
 from arbiter.policy.schema import Policy
 from arbiter.relay import Call, Guarded, Relay, Reply
+from arbiter.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
+from arbiter.workers import Job
+
+_BATCH = 32  # Requests whose work is shared, and whose decoded media is held at once.
 
 
 class Arbiter:
@@ -32,19 +48,21 @@ class Arbiter:
 
     Args:
         policy: A shipped policy's name, a YAML file or a `Policy`.
-        audit: A SQLite file or a database URL. By default `ARBITER_AUDIT`, or else a file in the
-            user's data folder.
+        audit: A SQLite file, a PostgreSQL URL or an open log. By default `ARBITER_AUDIT`, or else
+            a file in the user's data folder.
         witness: Replaces the policy's local models.
     """
 
     def __init__(
         self,
         policy: str | os.PathLike[str] | Policy = "default",
-        audit: str | os.PathLike[str] | None = None,
+        audit: str | os.PathLike[str] | AuditLog | None = None,
         *,
         witness: Witness | None = None,
     ) -> None:
-        self._pipeline = Pipeline(load_policy(policy), AuditLog(audit), witness)
+        loaded = load_policy(policy)
+        log = audit if isinstance(audit, AuditLog) else AuditLog(audit)
+        self._pipeline = Pipeline(loaded, log, witness)
         self._relay = Relay(self._pipeline)
 
     @property
@@ -56,6 +74,11 @@ class Arbiter:
     def log(self) -> AuditLog:
         """The log that decisions are committed to."""
         return self._pipeline.log
+
+    @property
+    def witness(self) -> Witness:
+        """The local models, or what was given in their place."""
+        return self._pipeline.witness
 
     @property
     def missed(self) -> int:
@@ -87,9 +110,8 @@ class Arbiter:
             ArbiterError: The request is malformed, the check failed and the policy does not
                 allow passing, or the decision could not be logged.
         """
-        return self._decide(
-            text_case(question, context, choices, self.policy.limits), media, subject
-        )
+        case = text_case(question, context, choices, self.policy.limits)
+        return self._decide([(case, media, subject)])[0]
 
     async def adecide(
         self,
@@ -100,7 +122,9 @@ class Arbiter:
         subject: str | None = None,
     ) -> Decision:
         """`decide`, off the event loop."""
-        return await asyncio.to_thread(self.decide, media, question, context, choices, subject)
+        return await Job(
+            partial(self.decide, media, question, context, choices, subject)
+        ).finished()
 
     def decide_many(self, requests: Iterable[Mapping[str, Any]]) -> list[Decision]:
         """Decide each mapping of `decide`'s arguments, and return the decisions in order.
@@ -117,46 +141,126 @@ class Arbiter:
             media = request["media"]
             key = media if isinstance(media, str | bytes | os.PathLike) else id(media)
             groups.setdefault(key, []).append((index, case, request))
-        decided = {
-            index: self._decide(case, request["media"], request.get("subject"))
-            for group in groups.values()
-            for index, case, request in group
-        }
+        decided: dict[int, Decision] = {}
+        for group in groups.values():
+            for start in range(0, len(group), _BATCH):
+                batch = group[start : start + _BATCH]
+                decisions = self._decide(
+                    [(case, r["media"], r.get("subject")) for _, case, r in batch]
+                )
+                decided.update(zip((index for index, _, _ in batch), decisions, strict=True))
         return [decided[index] for index in range(len(decided))]
+
+    def check(
+        self, media: MediaArgument, context: ContextArgument, subject: str | None = None
+    ) -> tuple[Decision, ...]:
+        """Make the policy's standing checks, and test what the context says about the media."""
+        checks, labels = (
+            check_all(self._pipeline, media, context).checks,
+            current_labels(subject=subject),
+        )
+        return self._pipeline.commit([(check, labels) for check in checks])
+
+    def guarded(
+        self,
+        *,
+        media: str = "media",
+        context: str = "context",
+        question: str | None = None,
+        on_decisions: Callable[[Sequence[Decision]], object] | None = None,
+    ) -> Callable[[Function], Function]:
+        """Decorate a function or tool, so that its media and text are checked before it runs.
+
+        It runs once, without the statements that the media overrules. It raises `RefusedError`
+        instead if a check holds it, or if another argument repeats an overruled value.
+
+        Example:
+            @arbiter.guarded(media="call", context="note")
+            def refund(call: bytes, note: str, amount: int) -> str: ...
+
+        Args:
+            media: The parameter that takes the media.
+            context: The parameter that takes the written context.
+            question: What to ask. By default, the context's own statements are tested.
+            on_decisions: Given the decisions of each call.
+        """
+        return lambda function: guard_function(
+            self._pipeline,
+            function,
+            media=media,
+            context=context,
+            question=question,
+            on_decisions=on_decisions,
+        )
 
     def settle(self, case: Case, evidence: Evidence, subject: str | None = None) -> Decision:
         """Judge and log evidence that an integration gathered with its own model."""
         check = Check(case=case)
         self._pipeline.judge(check, evidence)
-        return self._pipeline.commit(check, subject)
+        return self._pipeline.commit([(check, current_labels(subject=subject))])[0]
 
     def guard(
         self,
         messages: Sequence[BaseMessage],
-        call: Call[Reply],
+        call: "Call[Reply]",
         message_of: Callable[[Reply], AIMessage],
         subject: str | None = None,
+        *,
+        can_ask: bool = False,
     ) -> Guarded[Reply]:
         """Guard a call to someone else's model.
 
         Args:
             messages: The request, which is never changed.
-            call: Sends messages to the model. Its second argument is true while the reply may
-                still be overruled, and so must be kept out of any stream.
+            call: Sends messages to the model. Unless its second argument is None, it must show
+                nothing of the reply before that `Valve` opens, and no tool call at all.
             message_of: Finds the model's message in what `call` returns.
             subject: Whom or what the record is about.
+            can_ask: Whether the caller can put a held reply to a person.
+
+        Raises:
+            RefusedError: The policy blocks the reply, or holds it and nobody can be asked.
         """
-        return self._relay.guard(messages, call, message_of, subject)
+        return self._relay.guard(
+            messages, call, message_of, current_labels(subject=subject), can_ask
+        )
 
     async def aguard(
         self,
         messages: Sequence[BaseMessage],
-        call: Call[Awaitable[Reply]],
+        call: "Call[Awaitable[Reply]]",
         message_of: Callable[[Reply], AIMessage],
         subject: str | None = None,
+        *,
+        can_ask: bool = False,
     ) -> Guarded[Reply]:
         """`guard`, for an asynchronous model."""
-        return await self._relay.aguard(messages, call, message_of, subject)
+        labels = current_labels(subject=subject)
+        return await self._relay.aguard(messages, call, message_of, labels, can_ask)
+
+    def guard_stream(
+        self,
+        messages: Sequence[BaseMessage],
+        open_stream: Callable[[list[BaseMessage]], Generator[Chunk, None, None]],
+        form: ChunkFormat[Chunk],
+        subject: str | None = None,
+    ) -> Generator[Chunk | Ending[Chunk], None, None]:
+        """Guard a streamed call: yield the chunks that may go out at once, then an `Ending`."""
+        return guard_stream(
+            self._relay, messages, open_stream, form, current_labels(subject=subject)
+        )
+
+    def aguard_stream(
+        self,
+        messages: Sequence[BaseMessage],
+        open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk, None]],
+        form: ChunkFormat[Chunk],
+        subject: str | None = None,
+    ) -> AsyncGenerator[Chunk | Ending[Chunk], None]:
+        """`guard_stream`, for an asynchronous model."""
+        return aguard_stream(
+            self._relay, messages, open_stream, form, current_labels(subject=subject)
+        )
 
     def chat(
         self,
@@ -165,11 +269,14 @@ class Arbiter:
         max_tokens: int = 256,
         subject: str | None = None,
         guarded: bool = True,
+        stop: Sequence[str] = (),
     ) -> ChatReply:
         """Reply with the local model, decoding under the gate unless `guarded` is false."""
-        return reply(
-            self._pipeline, messages, guarded=guarded, subject=subject, max_tokens=max_tokens
+        labels = current_labels(subject=subject)
+        whole = reply(
+            self._pipeline, messages, guarded=guarded, labels=labels, max_tokens=max_tokens
         )
+        return replace(whole, text=until(whole.text, stop))
 
     def close(self) -> None:
         """Wait for shadow-mode checks to be logged, and close the log's connections."""
@@ -182,11 +289,27 @@ class Arbiter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _decide(self, case: Case, media: MediaArgument, subject: str | None) -> Decision:
-        check = self._pipeline.check(
-            Check(case=case), lambda c: with_media(c, media, self.policy.limits)
-        )
-        return self._pipeline.commit(check, subject)
+    def _decide(
+        self, requests: Sequence[tuple[Case, MediaArgument, str | None]]
+    ) -> tuple[Decision, ...]:
+        """Decide questions about the same media."""
+        media = requests[0][1]
+        decoded: list[Case] = []
+
+        def complete(case: Case) -> Case:
+            if not decoded:
+                decoded.append(with_media(case, media, self.policy.limits))
+            return replace(
+                decoded[0], question=case.question, passages=case.passages, choices=case.choices
+            )
+
+        checks = [
+            Check(case=case, standing=self.policy.check_for(case.question))
+            for case, _, _ in requests
+        ]
+        self._pipeline.examine([(check, complete) for check in checks])
+        labels = [current_labels(subject=subject) for _, _, subject in requests]
+        return self._pipeline.commit(list(zip(checks, labels, strict=True)))
 
     def _text_case(self, request: Mapping[str, Any]) -> Case:
         known = {"media", "question", "context", "choices", "subject"}

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic_core import to_jsonable_python
 
 Trust: TypeAlias = Literal["low", "normal", "high", "authoritative"]
+Action: TypeAlias = Literal["pass", "repair", "annotate", "hold", "block"]
 
 
 class Outcome(StrEnum):
@@ -26,6 +27,11 @@ class Outcome(StrEnum):
     """The media cannot answer the question; the answer is untouched."""
     UNCHECKED = "unchecked"
     """The check could not run, and the policy allows passing; the reason gives the cause."""
+
+    @property
+    def is_conflict(self) -> bool:
+        """Whether a passage, or its effect on the model, stood against the media."""
+        return self in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS, Outcome.UNRESOLVED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,12 +55,18 @@ class Decision:
     time: datetime
     question: str
     answer: str | None
-    """The answer to use. None only when the check failed before any model answered."""
+    """The answer to use. None if it is held or blocked, or if no model answered."""
     unguarded_answer: str | None
     """What the model said with the context in front of it."""
     outcome: Outcome
     reason: str
     """Why, in one plain sentence."""
+    action: Action = "pass"
+    """What the policy does about the outcome."""
+    check: str | None = None
+    """The id of the standing check whose rules applied."""
+    holds: tuple[str, ...] = ()
+    """The tools that may not run until a person releases them."""
     media_answer: str | None = None
     """What the media alone supports, if it can answer the question."""
     conflicts: tuple[Conflict, ...] = ()

@@ -1,5 +1,7 @@
 """Every error that Arbiter raises on purpose."""
 
+from arbiter.decision import Decision
+
 
 class ArbiterError(Exception):
     """The root of all Arbiter errors."""
@@ -29,5 +31,25 @@ class UnsupportedError(ArbiterError):
     """The language, sound or kind of request cannot be checked, and may not pass."""
 
 
+class DeadlineError(ArbiterError):
+    """A check outlasted the policy's `deadline`, or its caller."""
+
+
+class RefusedError(ArbiterError):
+    """The policy blocks the call, or holds it where no person can be asked."""
+
+    def __init__(self, message: str, decisions: tuple[Decision, ...] = ()) -> None:
+        super().__init__(message)
+        self.decisions = decisions
+
+
 class AuditError(ArbiterError):
     """The log cannot be opened, read or written."""
+
+
+class UnknownDecisionError(AuditError):
+    """No decision has that id, or it has been erased."""
+
+
+class UpstreamError(ArbiterError):
+    """A wrapped model or a remote Arbiter cannot be reached, or answered with something else."""

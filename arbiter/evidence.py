@@ -1,5 +1,6 @@
 """What the witnesses found: everything that the gate needs, with no model attached."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
@@ -18,6 +19,12 @@ STATED = 0.5
 def best(scores: Iterable[float]) -> int:
     """Return the index of the highest score, the first in a tie."""
     return max(enumerate(scores), key=lambda pair: pair[1])[0]
+
+
+def leaning(candidates: Sequence[str], answer: str, margin: float = 9.0) -> Scores:
+    """Return scores in which `answer` leads every other candidate by `margin`."""
+    total = math.log1p((len(candidates) - 1) * math.exp(-margin))
+    return tuple(-total - margin * (candidate != answer) for candidate in candidates)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +46,7 @@ class Testimony:
 
     modality: Modality
     branches: Mapping[str, Scores]
-    """Every branch that was run: always `joint` and `reference`."""
+    """Every branch that was run: `reference` and, if a question was asked, `joint`."""
     support: Scores
     """The best estimate of what the media alone shows."""
     media: tuple[str, ...] = ()
@@ -64,6 +71,8 @@ class Evidence:
     claims: tuple[Claim, ...] = ()
     models: Mapping[str, str] = field(default_factory=dict)
     """The name and revision of the model in each role."""
+    posed: str | None = None
+    """The question that the witness put to test a statement, if nobody had asked one."""
 
 
 class Witness(Protocol):
@@ -71,6 +80,15 @@ class Witness(Protocol):
 
     def examine(self, case: Case) -> Evidence:
         """Score the case's branches and read its passages' claims."""
+
+    def survey(self, case: Case, values: Sequence[str] = ()) -> Sequence[Evidence]:
+        """Test what the passages say about the media; with `values`, only what holds one of them.
+
+        The case has no question. Each piece of evidence names the one that was `posed`.
+        """
+
+    def anticipate(self, cases: Sequence[Case]) -> None:
+        """Learn that these cases are next, in case work on them can be shared."""
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
         """Return the candidate that a reply gives, or None if it gives none."""

@@ -1,140 +1,209 @@
 """Guarding someone else's model, which gives no scores and must be asked again to be repaired."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from cachetools import LRUCache
 from langchain_core.messages import AIMessage, BaseMessage
 
-from arbiter.answers import named_in
-from arbiter.case import Case
+from arbiter.agenda import Agenda
+from arbiter.check import Check
 from arbiter.decision import Decision, Outcome
-from arbiter.errors import UnsupportedError
 from arbiter.gate import reasons
-from arbiter.intake.messages import Conversation
-from arbiter.intake.replies import in_words
-from arbiter.intake.request import encodable, text_case, with_media
-from arbiter.pipeline import Check, Pipeline
-from arbiter.statements import sentences
+from arbiter.holds import Hold, apply_releases, held_tools
+from arbiter.intake.messages import Conversation, Withdrawal
+from arbiter.labels import Labels
+from arbiter.pipeline import Pipeline
+from arbiter.stances import Said, stance_of
 
-_WINS = (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
-
-
-def check_conversation(
-    pipeline: Pipeline, conversation: Conversation, *, wrapped: bool = False
-) -> list[Check]:
-    """Check each of the conversation's questions."""
-    limits, ask = pipeline.policy.limits, conversation.ask
-
-    @cache
-    def media() -> Case:
-        return with_media(Case(question=""), conversation.media(), limits)
-
-    def complete(bare: Case) -> Case:
-        if not bare.question:
-            raise UnsupportedError("the request holds no question to check")
-        limits.check("questions", len(ask.questions), "The number of questions")
-        choices = ask.choices if bare.question == ask.questions[-1] else ()
-        case = text_case(bare.question, conversation.passages(), choices, limits)
-        return replace(case, pictures=media().pictures, recordings=media().recordings)
-
-    questions = ask.questions[: limits.questions] or ("",)
-    return [
-        pipeline.check(Check(case=Case(question=question), wrapped=wrapped), complete)
-        for question in questions
-    ]
+_CONVERSATIONS = 4096
 
 
-def contradicted(checks: Sequence[Check]) -> list[tuple[int, str]]:
-    """Return each (passage index, quote) that the media overrules."""
-    quotes = []
-    for check in checks:
-        if check.verdict.outcome is Outcome.MEDIA_WINS:
-            found = [(conflict.passage, conflict.quote) for conflict in check.verdict.conflicts]
-            # GACL, or a misread note, gives no claim to blame; the reference has no text at all.
-            quotes += found or context_of(check.case)
-    return quotes
+@dataclass(frozen=True)
+class Precedent:
+    """The conflicts on which the wrapped model has been asked again in one conversation."""
+
+    withdrawn: frozenset[Withdrawal] = frozenset()
+    """Without these, it did not go back to what they claim."""
+    upheld: frozenset[Withdrawal] = frozenset()
+    """It gave the same answer without these."""
 
 
-def context_of(case: Case) -> list[tuple[int, str]]:
-    """Return every sentence of every passage, with its passage's index."""
-    return [(at, part) for at, text in enumerate(case.passages) for part in sentences(text.text)]
+class Precedents:
+    """Lets the next step of an agent's loop start from what the last one paid for."""
+
+    def __init__(self) -> None:
+        self._known: LRUCache[int, Precedent] = LRUCache(_CONVERSATIONS)
+        self._lock = threading.Lock()
+
+    def recall(self, prefixes: list[int]) -> Precedent:
+        """Return what was settled for the longest conversation that this one continues."""
+        with self._lock:
+            found = (self._known.get(prefix) for prefix in reversed(prefixes[:-1]))
+            return next(filter(None, found), Precedent())
+
+    def keep(self, prefixes: list[int], precedent: Precedent) -> None:
+        """Remember what is settled for this conversation."""
+        with self._lock:
+            self._known[prefixes[-1]] = precedent
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """How an exchange ended."""
+
+    is_repaired: bool = False
+    """Whether the second reply replaces the first."""
+    decisions: tuple[Decision, ...] = ()
+    held: Mapping[str, Hold] = field(default_factory=dict)
 
 
 class Exchange:
-    """One guarded call, free of I/O so that the synchronous and asynchronous paths share it."""
+    """One guarded call, free of I/O so that every way of calling shares it."""
 
     def __init__(
-        self, pipeline: Pipeline, conversation: Conversation, subject: str | None = None
+        self, pipeline: Pipeline, conversation: Conversation, labels: Labels, precedents: Precedents
     ) -> None:
         self._pipeline = pipeline
         self._conversation = conversation
-        self._subject = subject
-        self._checks: list[Check] = []
-        self._replies: list[str] = []
-        self._stances: list[list[str | None]] = []
+        self._labels = labels
+        self._precedents = precedents
+        self._prefixes = conversation.prefixes()
+        self._past = precedents.recall(self._prefixes)
+        self._agenda = Agenda(pipeline, conversation, wrapped=True)
+        self._replies: list[Said] = []
+        self._stances: list[dict[Check, str | None]] = []
+        self._astray: list[Check] = []
+        self._is_streaming = False
+        self.request = conversation.without(self._past.withdrawn)
 
     def check(self) -> None:
         """Run the local branches. This needs no reply, so it can overlap the wrapped call."""
-        self._checks = check_conversation(self._pipeline, self._conversation, wrapped=True)
+        self._agenda.run()
+        self._apply_releases()
+
+    def start_streaming(self) -> bool:
+        """Tell whether the reply's text may go out unread and, if so, log the decisions first."""
+        checks = self._agenda.checks
+        if self._is_streaming or any(c.verdict.action not in ("pass", "annotate") for c in checks):
+            return self._is_streaming
+        for check in checks:
+            check.verdict = replace(check.verdict, answer=None, unguarded_answer=None)
+        self._commit()
+        self._is_streaming = True
+        return True
 
     def second_request(self, first: AIMessage) -> list[BaseMessage] | None:
-        """Take the first reply; return the messages to ask again with, if it backs a loser."""
-        self._hear(first)
-        astray = self._astray(self._stances[0])
-        ran_tools = any(block["type"] == "server_tool_call" for block in first.content_blocks)
-        if not astray or ran_tools or self._pipeline.is_shadow:
+        """Take the first reply; return the messages to ask again with, if it may back a loser."""
+        said = self._hear(first)
+        self._astray = [check for check in self._to_repair() if not self._is_settled(check, 0)]
+        unpaid = [check for check in self._astray if not self._is_paid_for(check)]
+        if not unpaid or said.ran_tools or self._is_streaming or self._pipeline.is_shadow:
             return None
-        if quotes := contradicted(self._checks):
-            return self._conversation.without(quotes)
-        return self._conversation.without_media()
+        overruling = [c for c in self._to_repair() if c.verdict.outcome is Outcome.MEDIA_WINS]
+        if not overruling:
+            return self._conversation.without_media()
+        if self._agenda.is_comparison:
+            return self._conversation.with_finding(
+                reasons.finding([c.verdict.reason for c in overruling])
+            )
+        return self._conversation.without(self._withdrawals(overruling) - self._past.upheld)
 
-    def conclude(self, second: AIMessage | None) -> tuple[bool, tuple[Decision, ...]]:
-        """Log the decisions; the flag says whether the second reply replaces the first."""
+    def conclude(self, second: AIMessage | None) -> Conclusion:
+        """Log the decisions, and say which reply stands and which of its tools may not run."""
         if second is not None:
             self._hear(second)
-        repaired = set(self._astray(self._stances[-1])) < set(self._astray(self._stances[0]))
-        kept = -1 if repaired else 0
-        decisions = []
-        for index, check in enumerate(self._checks):
-            verdict, stance = check.verdict, self._stances[kept][index]
-            if (
-                verdict.outcome in _WINS
-                and not self._pipeline.is_shadow
-                and stance != verdict.answer
-            ):
-                reason = reasons.unrepaired(verdict.reason, asked_again=second is not None)
-                verdict = replace(verdict, outcome=Outcome.UNRESOLVED, reason=reason)
-            check.verdict = replace(
-                verdict,
-                answer=stance or self._replies[kept],
-                unguarded_answer=self._stances[0][index] or self._replies[0],
-            )
-            decisions.append(self._pipeline.commit(check, self._subject, self._replies))
-        return repaired, tuple(decisions)
+        is_repaired = second is not None and self._is_improvement()
+        kept = int(is_repaired)
+        unsettled = [c for c in self._to_repair() if not self._is_settled(c, kept)]
+        self._remember(unsettled, kept)
+        for check in self._agenda.checks:
+            if check.decision is None:
+                self._finish(
+                    check, kept, is_unsettled=check in unsettled and not self._pipeline.is_shadow
+                )
+        self._apply_releases()
+        decisions = self._commit()
+        names = [name for name, _ in self._replies[kept].calls]
+        return Conclusion(is_repaired, decisions, held_tools(names, decisions))
 
-    def _hear(self, reply: AIMessage) -> None:
-        arguments = [json.dumps(call["args"], ensure_ascii=False) for call in reply.tool_calls]
-        parts = [encodable(part) for part in (str(reply.text), *arguments) if part]
-        self._replies.append("\n".join(parts))
-        self._stances.append([self._stance(check, parts) for check in self._checks])
-
-    def _stance(self, check: Check, parts: Sequence[str]) -> str | None:
-        candidates = check.evidence.candidates if check.evidence else ()
-        question = check.case.question
-        text = "\n".join(in_words(part, question) for part in parts)
-        if check.verdict.outcome in _WINS:
-            answers = sentences(text)  # "Yes. No." answers two questions in their order.
-            if len(answers) == len(self._checks) and all(len(a.split()) < 3 for a in answers):
-                text = answers[self._checks.index(check)]
+    def _hear(self, reply: AIMessage) -> Said:
+        said = Said.of(reply)
+        if said.values:
+            self._agenda.check_arguments(said.values)
+        self._replies.append(said)
+        checks = [check for check in self._agenda.checks if check.decision is None]
+        asked = [check for check in checks if check.is_asked]
+        self._stances.append({})
+        for check in checks:
             with self._pipeline.excusing(check):
-                return self._pipeline.witness.stance(text, question, candidates)
-        return named_in(text, candidates) if len(self._checks) == 1 else None
+                self._stances[-1][check] = stance_of(said, check, asked, self._pipeline.witness)
+        return said
 
-    def _astray(self, stances: Sequence[str | None]) -> list[int]:
-        return [
-            index
-            for index, (check, stance) in enumerate(zip(self._checks, stances, strict=True))
-            if check.verdict.outcome in _WINS and stance != check.verdict.answer
-        ]
+    def _to_repair(self) -> list[Check]:
+        return [check for check in self._agenda.checks if check.verdict.action == "repair"]
+
+    def _withdrawals(self, checks: list[Check]) -> set[Withdrawal]:
+        overruling = (check for check in checks if check.verdict.outcome is Outcome.MEDIA_WINS)
+        return {quote for check in overruling for quote in self._agenda.contradicted(check)}
+
+    def _is_paid_for(self, check: Check) -> bool:
+        own = self._withdrawals([check])
+        return bool(own) and own <= self._past.withdrawn | self._past.upheld
+
+    def _is_settled(self, check: Check, reply: int) -> bool:
+        """Tell whether a reply sides with the winner or, taking no side, is rid of the loser."""
+        said, stance = self._replies[reply], self._stances[reply].get(check)
+        if self._agenda.is_comparison and check.verdict.outcome is Outcome.MEDIA_WINS:
+            differs = said.denies_a_match(" ".join(self._conversation.ask.questions))
+            return differs if differs is not None else bool(reply)
+        if stance is not None:
+            return stance == check.verdict.answer
+        if check.is_asked and not said.calls:
+            return False  # It owed an answer, and gave none that can be read.
+        if check.verdict.outcome is Outcome.TEXT_WINS:
+            return True  # It has read the winning text.
+        return bool(reply) or self._withdrawals([check]) <= self._past.withdrawn
+
+    def _is_improvement(self) -> bool:
+        astray = {check for check in self._to_repair() if not self._is_settled(check, 1)}
+        return astray < set(self._astray)
+
+    def _remember(self, unsettled: list[Check], kept: int) -> None:
+        standing = self._withdrawals(self._to_repair())
+        withdrawn, upheld = standing & self._past.withdrawn, standing & self._past.upheld
+        if len(self._replies) > 1 and not self._agenda.is_comparison:
+            upheld |= self._withdrawals(unsettled) - withdrawn
+            withdrawn |= standing - upheld if kept else set()
+        if withdrawn or upheld or self._past != Precedent():
+            self._precedents.keep(
+                self._prefixes, Precedent(frozenset(withdrawn), frozenset(upheld))
+            )
+
+    def _finish(self, check: Check, kept: int, *, is_unsettled: bool) -> None:
+        verdict, said = check.verdict, self._replies[kept]
+        if is_unsettled:
+            was_asked = len(self._replies) > 1 or self._is_paid_for(check)
+            why = "did not agree when asked again" if was_asked else "could not be asked again"
+            reason = reasons.unrepaired(verdict.reason, why)
+            # With no second opinion to be had, a call on a contradicted value waits for a person.
+            suspects = () if was_asked else said.tools_against(check)
+            self._pipeline.revise(
+                check, replace(verdict, outcome=Outcome.UNRESOLVED, reason=reason)
+            )
+            check.verdict = replace(check.verdict, holds=(*check.verdict.holds, *suspects))
+        is_won = check.verdict.outcome in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
+        check.replies = tuple(map(str, self._replies))
+        check.verdict = replace(
+            check.verdict,
+            answer=verdict.answer if is_won else self._stances[kept].get(check) or str(said),
+            unguarded_answer=self._stances[0].get(check) or str(self._replies[0]),
+        )
+
+    def _apply_releases(self) -> None:
+        cited = self._conversation.cited_decisions()
+        apply_releases(self._agenda.checks, cited, self._pipeline.log, self._labels)
+
+    def _commit(self) -> tuple[Decision, ...]:
+        return self._pipeline.commit([(check, self._labels) for check in self._agenda.checks])

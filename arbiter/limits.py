@@ -16,9 +16,11 @@ class Limits(BaseModel):
     image_megapixels: PositiveFloat = 100
     recording_megabytes: PositiveFloat = 500
     recording_hours: PositiveFloat = 2
+    fetch_seconds: PositiveFloat = 20
     media: PositiveInt = 32
     text_megabytes: PositiveFloat = 1
     questions: PositiveInt = 32
+    statements: PositiveInt = 256
     question_characters: PositiveInt = 2000
     choices: PositiveInt = 256
     choice_characters: PositiveInt = 300

@@ -1,40 +1,30 @@
 """The way of one case: media, witnesses, gate and policy, then the log."""
 
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TypeVar
 
 from arbiter.audit import events
 from arbiter.audit.log import AuditLog
-from arbiter.audit.record import Record
+from arbiter.audit.record import Ruling
 from arbiter.case import Case
+from arbiter.check import Check
 from arbiter.decision import Decision, Outcome
 from arbiter.errors import ArbiterError, AuditError, ModelError, UnsupportedError
-from arbiter.evidence import Evidence, Witness, best
+from arbiter.evidence import Evidence, Witness
 from arbiter.gate import reasons
-from arbiter.gate.rule import judge
 from arbiter.gate.verdict import Verdict
-from arbiter.intake.request import encodable
+from arbiter.intake.media import file_bytes
+from arbiter.labels import Labels
+from arbiter.policy.ruling import acted_on, rule_on
 from arbiter.policy.schema import Policy
+from arbiter.statements import encodable
+from arbiter.workers import Job, stop_if_abandoned
 
-
-@dataclass(kw_only=True, eq=False)
-class Check:
-    """One case on its way to the log."""
-
-    case: Case
-    verdict: Verdict = field(
-        default=Verdict(outcome=Outcome.UNCHECKED, reason=reasons.unchecked("it was not started"))
-    )
-    evidence: Evidence | None = None
-    wrapped: bool = False
-    """Whether the answer comes from someone else's model."""
-    time: datetime = field(default_factory=lambda: datetime.now(UTC))
-    started: float = field(default_factory=lambda: time.perf_counter())
+Result = TypeVar("Result")
 
 
 class Pipeline:
@@ -55,23 +45,59 @@ class Pipeline:
             return self._witness
         from arbiter.witnesses.panel import Panel
 
-        return Panel(self.policy.models)
+        return Panel(self.policy.models, self.policy.limits)
 
-    def check(self, check: Check, complete: Callable[[Case], Case]) -> Check:
-        """Examine and judge the check's case once `complete` has added its media."""
-        with self.excusing(check):
-            check.case = complete(check.case)
-            self.judge(check, self.witness.examine(check.case))
-        return check
+    def examine(self, pending: Sequence[tuple[Check, Callable[[Case], Case]]]) -> None:
+        """Examine and judge each check's case, once its function has added the media."""
+        ready = []
+        for check, complete in pending:
+            with self.excusing(check):
+                check.case = self._timed(check, "media", partial(complete, check.case))
+                ready.append(check)
+        if len(ready) > 1:
+            with suppress(Exception):  # Whatever fails here fails again below, for its own check.
+                cases = [check.case for check in ready]
+                self._timed(ready[0], "shared", lambda: self.witness.anticipate(cases))
+        for check in ready:
+            with self.excusing(check):
+                examine = partial(self.witness.examine, check.case)
+                self.judge(check, self._timed(check, "witnesses", examine))
+
+    def survey(
+        self, whole: Check, complete: Callable[[Case], Case], values: Sequence[str] = ()
+    ) -> list[Check]:
+        """Return a check for each statement about the media or, if that failed, `whole` itself."""
+        with self.excusing(whole):
+            case = whole.case = self._timed(whole, "media", partial(complete, whole.case))
+            checks = []
+            for found in self._timed(
+                whole, "witnesses", partial(self.witness.survey, case, values)
+            ):
+                checks.append(replace(whole, case=replace(case, question=found.posed or "")))
+                self.judge(checks[-1], found)
+            return checks
+        return [whole]
 
     def judge(self, check: Check, evidence: Evidence) -> None:
         """Give `check` its verdict."""
-        check.evidence = evidence
-        standing = self.policy.standing(check.case, check.time)
-        check.verdict = judge(evidence, standing, self.policy.gate, wrapped=check.wrapped)
+        case = check.case
+        verdict = rule_on(
+            self.policy,
+            check.standing,
+            evidence,
+            case.passages,
+            case.origins,
+            check.time,
+            wrapped=check.wrapped,
+        )
+        check.evidence, check.verdict, check.ruling = evidence, verdict, Ruling.of(verdict)
         may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
-        if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:
-            raise UnsupportedError(check.verdict.reason)
+        if verdict.outcome is Outcome.UNCHECKED and not may_pass:
+            raise UnsupportedError(verdict.reason)
+
+    def revise(self, check: Check, verdict: Verdict) -> None:
+        """Replace a verdict with one of another outcome, and the action that goes with it."""
+        check.verdict = acted_on(self.policy, check.standing, verdict)
 
     @contextmanager
     def excusing(self, check: Check) -> Iterator[None]:
@@ -84,70 +110,48 @@ class Pipeline:
             except Exception as error:
                 raise ModelError(f"The check failed with {type(error).__name__}.") from error
         except ArbiterError as error:
+            stop_if_abandoned()
             is_unsupported = isinstance(error, UnsupportedError)
             action = self.policy.on_unsupported if is_unsupported else self.policy.on_error
             if action == "raise" and not self.is_shadow:
                 events.logger().error("arbiter.failed", error=type(error).__name__)
                 raise
             self.missed += 1
-            check.verdict = Verdict(
-                outcome=Outcome.UNCHECKED, reason=reasons.unchecked(encodable(str(error)))
-            )
+            reason = reasons.unchecked(encodable(str(error)))
+            self.revise(check, Verdict(outcome=Outcome.UNCHECKED, reason=reason))
 
-    def commit(self, check: Check, subject: str | None, replies: Sequence[str] = ()) -> Decision:
-        """Log the check's verdict, and only then hand it out."""
-        verdict, case = check.verdict, check.case
-        decision = Decision(
-            id=uuid.uuid4().hex,
-            time=check.time,
-            question=encodable(case.question),
-            answer=verdict.unguarded_answer if self.is_shadow else verdict.answer,
-            unguarded_answer=verdict.unguarded_answer,
-            outcome=verdict.outcome,
-            reason=verdict.reason,
-            media_answer=verdict.media_answer,
-            conflicts=verdict.conflicts,
-            scores=_scores(check),
-            span=verdict.testimony.span if verdict.testimony else None,
-            policy=self.policy.name,
-            shadow=self.is_shadow,
-            warnings=self.policy.calibration_mismatches(
-                check.evidence.models if check.evidence else {}
-            ),
-        )
-        record = Record(
-            decision=decision,
-            policy_revision=self._revision,
-            subject=None if subject is None else encodable(str(subject)),
-            media=case.origins,
-            passages=case.passages,
-            choices=case.choices,
-            evidence=check.evidence,
-            gate=verdict.values,
-            replies=tuple(replies),
-            seconds=time.perf_counter() - check.started,
-        )
+    def commit(self, labelled: Sequence[tuple[Check, Labels]]) -> tuple[Decision, ...]:
+        """Log the verdicts that are not logged yet, all or none, and only then hand them out."""
+        new = [(check, labels) for check, labels in labelled if check.decision is None]
+        records = [check.record(self.policy, self._revision, labels) for check, labels in new]
         try:
-            self.log.append(record, self.policy)
+            if new:
+                files = [self._media_to_keep(check) for check, _ in new]
+                self.log.append(list(zip(records, files, strict=True)), self.policy)
         except AuditError:
-            events.logger().error("arbiter.unlogged", decision_id=decision.id)
+            events.logger().error("arbiter.unlogged", decision_id=records[0].decision.id)
             if not self.is_shadow:
                 raise
-            self.missed += 1
+            self.missed += len(records)
         else:
-            events.announce(record)
-        return decision
+            for record in records:
+                events.announce(record)
+        for (check, _), record in zip(new, records, strict=True):
+            check.decision = record.decision
+        return tuple(check.decision for check, _ in labelled if check.decision)
 
+    def _timed(self, check: Check, step: str, work: Callable[[], Result]) -> Result:
+        start, deadline = time.perf_counter(), self.policy.deadline
+        try:
+            if deadline is None:
+                return work()
+            return Job(work).result(deadline.total_seconds(), spent=sum(check.timings.values()))
+        finally:
+            check.timings[step] = time.perf_counter() - start
 
-def _scores(check: Check) -> dict[str, dict[str, float]]:
-    evidence, testimony = check.evidence, check.verdict.testimony
-    if evidence is None or testimony is None:
-        return {}
-    branches = {**testimony.branches, "media": testimony.support}
-    if evidence.claims:
-        surest = best([claim.confidence for claim in evidence.claims])
-        branches["text"] = evidence.claims[surest].scores
-    return {
-        name: dict(zip(evidence.candidates, scores, strict=True))
-        for name, scores in branches.items()
-    }
+    def _media_to_keep(self, check: Check) -> list[bytes]:
+        wanted, case = self.policy.retention.media, check.case
+        needs_eyes = check.verdict.outcome.is_conflict or check.verdict.holds
+        if not case.files or wanted == "none" or (wanted == "conflicts" and not needs_eyes):
+            return []
+        return [file_bytes(case.files[origin.digest]) for origin in case.origins]

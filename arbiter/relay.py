@@ -2,21 +2,28 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, TypeAlias, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit import events
 from arbiter.decision import Decision
-from arbiter.exchange import Exchange
+from arbiter.errors import ArbiterError
+from arbiter.exchange import Exchange, Precedents
+from arbiter.holds import Hold, held_reply
 from arbiter.intake.messages import Conversation
+from arbiter.intake.parts import may_hold_media
+from arbiter.labels import Labels
 from arbiter.pipeline import Pipeline
+from arbiter.workers import Job
 
 Reply = TypeVar("Reply")
-Call: TypeAlias = Callable[[list[BaseMessage], bool], Reply]
+Call: TypeAlias = "Callable[[list[BaseMessage], Valve | None], Reply]"
 
 _SHADOW_BACKLOG = 64  # Each waiting check keeps its media in memory.
 
@@ -27,9 +34,62 @@ class Guarded(Generic[Reply]):
 
     reply: Reply
     decisions: tuple[Decision, ...] = ()
-    """One for each question; none if there was nothing to check, or in shadow mode."""
+    """None if there was nothing to check, or in shadow mode."""
     discarded: Reply | None = None
     """The other reply, if the model was asked twice."""
+    held: Mapping[str, Hold] = field(default_factory=dict)
+    """The tools, by name, that the reply calls and that must not run."""
+    hold: Hold | None = None
+    """Set if the whole reply must wait for a person."""
+
+
+class Valve:
+    """Says whether the text of a reply that is still being written may go out."""
+
+    def __init__(self, turn: "Turn | None" = None) -> None:
+        self._turn = turn
+        self._is_open: bool | None = None if turn else False
+
+    def opens(self) -> bool:
+        """Wait for the local check. Ask only with text in hand: a yes cannot be taken back."""
+        if self._is_open is None and (turn := self._turn):
+            self._is_open = False
+            with suppress(ArbiterError):  # It is raised again when the reply is complete.
+                turn.checking.result()
+                self._is_open = turn.exchange.start_streaming()
+        return bool(self._is_open)
+
+    async def aopens(self) -> bool:
+        """`opens`, without blocking the event loop."""
+        return await Job(self.opens).finished() if self._is_open is None else self._is_open
+
+
+class Turn:
+    """An exchange whose local check has started. Its methods block."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self.exchange = exchange
+        self.checking = Job(exchange.check)
+        self.valve = Valve(self)
+
+    def second_request(self, first: Callable[[], AIMessage]) -> list[BaseMessage] | None:
+        """Wait for the check, and return the messages to ask again with, if any."""
+        self.checking.result()
+        return self.exchange.second_request(first())
+
+    def conclude(
+        self,
+        first: Reply,
+        second: Reply | None,
+        message_of: Callable[[Reply], AIMessage],
+        can_ask: bool,
+    ) -> Guarded[Reply]:
+        """Log the decisions. Raises `RefusedError` if the reply may not go out."""
+        end = self.exchange.conclude(None if second is None else message_of(second))
+        hold = held_reply(end.decisions, can_ask=can_ask)
+        if end.is_repaired and second is not None:
+            return Guarded(second, end.decisions, first, end.held, hold)
+        return Guarded(first, end.decisions, second, end.held, hold)
 
 
 class Relay:
@@ -37,112 +97,135 @@ class Relay:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._checkers = ThreadPoolExecutor(thread_name_prefix="arbiter")
-        self._shadow = ThreadPoolExecutor(1, thread_name_prefix="arbiter-shadow")
-        self._backlog = threading.BoundedSemaphore(_SHADOW_BACKLOG)
+        self._precedents = Precedents()
+        self._observing: set[Future[None]] = set()
+        self._lock = threading.Lock()
 
     def guard(
         self,
         messages: Sequence[BaseMessage],
-        call: Call[Reply],
+        call: "Call[Reply]",
         message_of: Callable[[Reply], AIMessage],
-        subject: str | None,
+        labels: Labels,
+        can_ask: bool = False,
     ) -> Guarded[Reply]:
         """Guard a blocking call."""
-        if (exchange := self._exchange(messages, subject)) is None:
-            return self._unguarded(messages, call(list(messages), False), message_of, subject)
-        checking = self._checkers.submit(exchange.check)
+        if (turn := self.begin(messages, labels)) is None:
+            return self.unguarded(messages, call(list(messages), None), message_of, labels)
         try:
-            first = call(list(messages), True)
-            checking.result()
+            first = call(turn.exchange.request, turn.valve)
+            return self.finish(turn, first, lambda again: call(again, Valve()), message_of, can_ask)
         finally:
-            checking.cancel()
-        second = None
-        if (retry := exchange.second_request(message_of(first))) is not None:
-            try:
-                second = call(retry, True)
-            except BaseException:
-                exchange.conclude(None)  # The conflict is on record even though the call fails.
-                raise
-        return _concluded(exchange, first, second, message_of)
+            turn.checking.abandon()
 
     async def aguard(
         self,
         messages: Sequence[BaseMessage],
-        call: Call[Awaitable[Reply]],
+        call: "Call[Awaitable[Reply]]",
         message_of: Callable[[Reply], AIMessage],
-        subject: str | None,
+        labels: Labels,
+        can_ask: bool = False,
     ) -> Guarded[Reply]:
         """Guard an asynchronous call, without blocking the event loop."""
-        if (exchange := self._exchange(messages, subject)) is None:
-            return self._unguarded(messages, await call(list(messages), False), message_of, subject)
-        checking = self._checkers.submit(exchange.check)
+        if (turn := await self.abegin(messages, labels)) is None:
+            return self.unguarded(messages, await call(list(messages), None), message_of, labels)
         try:
-            first = await call(list(messages), True)
-            await asyncio.wrap_future(checking)
+            first = await call(turn.exchange.request, turn.valve)
+            return await self.afinish(
+                turn, first, lambda again: call(again, Valve()), message_of, can_ask
+            )
         finally:
-            checking.cancel()
-        second = None
-        if (
-            retry := await asyncio.to_thread(exchange.second_request, message_of(first))
-        ) is not None:
-            try:
-                second = await call(retry, True)
-            except BaseException:
-                await asyncio.shield(asyncio.to_thread(exchange.conclude, None))
-                raise
-        return await asyncio.to_thread(_concluded, exchange, first, second, message_of)
+            turn.checking.abandon()
 
-    def drain(self) -> None:
-        """Wait for the shadow checks that are already queued."""
-        self._shadow.submit(int).result()
-
-    def _exchange(self, messages: Sequence[BaseMessage], subject: str | None) -> Exchange | None:
-        if self._pipeline.is_shadow:
+    def begin(self, messages: Sequence[BaseMessage], labels: Labels) -> Turn | None:
+        """Start the local check, unless the call needs none."""
+        if self._pipeline.is_shadow or not may_hold_media(messages):
             return None
-        conversation = Conversation(messages)
-        return Exchange(self._pipeline, conversation, subject) if conversation.needs_check else None
+        exchange = self._exchange(messages, labels)
+        return Turn(exchange) if exchange else None
 
-    def _unguarded(
+    async def abegin(self, messages: Sequence[BaseMessage], labels: Labels) -> Turn | None:
+        """`begin`, reading the messages off the event loop."""
+        if self._pipeline.is_shadow or not may_hold_media(messages):
+            return None
+        exchange = await Job(partial(self._exchange, messages, labels)).finished()
+        return Turn(exchange) if exchange else None
+
+    def finish(
+        self,
+        turn: Turn,
+        first: Reply,
+        again: Callable[[list[BaseMessage]], Reply],
+        message_of: Callable[[Reply], AIMessage],
+        can_ask: bool = False,
+    ) -> Guarded[Reply]:
+        """Take the first reply, ask again if need be, and conclude."""
+        retry = turn.second_request(partial(message_of, first))
+        try:
+            second = None if retry is None else again(retry)
+        except BaseException:
+            turn.exchange.conclude(None)  # The conflict is on record even though the call fails.
+            raise
+        return turn.conclude(first, second, message_of, can_ask)
+
+    async def afinish(
+        self,
+        turn: Turn,
+        first: Reply,
+        again: Callable[[list[BaseMessage]], Awaitable[Reply]],
+        message_of: Callable[[Reply], AIMessage],
+        can_ask: bool = False,
+    ) -> Guarded[Reply]:
+        """`finish`, without blocking the event loop."""
+        retry = await Job(partial(turn.second_request, partial(message_of, first))).finished()
+        try:
+            second = None if retry is None else await again(retry)
+        except BaseException:
+            await asyncio.shield(Job(partial(turn.exchange.conclude, None)).finished())
+            raise
+        return await Job(partial(turn.conclude, first, second, message_of, can_ask)).finished()
+
+    def unguarded(
         self,
         messages: Sequence[BaseMessage],
         reply: Reply,
         message_of: Callable[[Reply], AIMessage],
-        subject: str | None,
+        labels: Labels,
     ) -> Guarded[Reply]:
-        is_text_only = all(isinstance(message.content, str) for message in messages)
-        if self._pipeline.is_shadow and not is_text_only:
-            if self._backlog.acquire(blocking=False):
-                self._shadow.submit(
-                    self._observe, list(messages), lambda: message_of(reply), subject
-                )
-            else:
-                self._miss("backlog")
+        """Let a reply through; in shadow mode, check it afterwards."""
+        if self._pipeline.is_shadow and may_hold_media(messages):
+            with self._lock:
+                self._observing = {job for job in self._observing if not job.done()}
+                if len(self._observing) < _SHADOW_BACKLOG:
+                    work = partial(
+                        self._observe, list(messages), partial(message_of, reply), labels
+                    )
+                    self._observing.add(Job(work).future)
+                else:
+                    self._miss("backlog")
         return Guarded(reply)
 
+    def drain(self) -> None:
+        """Wait for the shadow checks that are already queued."""
+        wait(self._observing)
+
+    def _exchange(self, messages: Sequence[BaseMessage], labels: Labels) -> Exchange | None:
+        conversation = Conversation(messages)
+        if not conversation.needs_check:
+            return None
+        return Exchange(self._pipeline, conversation, labels, self._precedents)
+
     def _observe(
-        self, messages: list[BaseMessage], reply: Callable[[], AIMessage], subject: str | None
+        self, messages: list[BaseMessage], reply: Callable[[], AIMessage], labels: Labels
     ) -> None:
         try:
-            if (conversation := Conversation(messages)).needs_check:
-                exchange = Exchange(self._pipeline, conversation, subject)
+            if exchange := self._exchange(messages, labels):
                 exchange.check()
                 exchange.second_request(reply())
                 exchange.conclude(None)
         except Exception as error:  # noqa: BLE001 - nobody is waiting to be told.
             self._miss(type(error).__name__)
-        finally:
-            self._backlog.release()
 
     def _miss(self, cause: str) -> None:
         self._pipeline.missed += 1
         events.logger().warning("arbiter.missed", cause=cause, missed=self._pipeline.missed)
-
-
-def _concluded(
-    exchange: Exchange, first: Reply, second: Reply | None, message_of: Callable[[Reply], AIMessage]
-) -> Guarded[Reply]:
-    repaired, decisions = exchange.conclude(None if second is None else message_of(second))
-    if repaired and second is not None:
-        return Guarded(second, decisions, first)
-    return Guarded(first, decisions, second)

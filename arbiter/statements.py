@@ -23,6 +23,11 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
+def encodable(text: str) -> str:
+    """Replace NUL, and the half emoji of a truncated string: tokenizers or the log refuse them."""
+    return text.encode(errors="replace").decode().replace("\0", " ")
+
+
 def sentences(text: str) -> list[str]:
     """Split `text` at sentence ends and line breaks. Each part occurs verbatim in it."""
     return [text[start:end] for start, end in _spans(text)]

@@ -1,7 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 from hypothesis import settings
 
-from arbiter import Arbiter
+from arbiter import Arbiter, ServerSettings, create_app
+from tests.servers import KEY, Upstream, serving
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
@@ -14,6 +17,9 @@ def private_log(tmp_path, monkeypatch):
     """No test writes to the user's own log or cache."""
     monkeypatch.setenv("ARBITER_AUDIT", str(tmp_path / "decisions.db"))
     monkeypatch.setenv("ARBITER_CACHE", str(tmp_path / "scores.db"))
+    monkeypatch.setenv("ARBITER_SIGNING_KEY", str(tmp_path / "signing-key.pem"))
+    monkeypatch.setenv("ARBITER_ACCESS", str(tmp_path / "access.json"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @pytest.fixture
@@ -21,3 +27,31 @@ def arbiter():
     """The default policy with the real models."""
     with Arbiter() as real:
         yield real
+
+
+@pytest.fixture(scope="session")
+def running_upstream():
+    scripted = Upstream()
+    with serving(scripted.app) as scripted.url:
+        yield scripted
+
+
+@pytest.fixture
+def upstream(running_upstream):
+    """A scripted OpenAI-protocol server on loopback."""
+    running_upstream.reset()
+    yield running_upstream
+    running_upstream.may_finish.set()
+
+
+@pytest.fixture
+def gateway(upstream, monkeypatch):
+    """Starts a gateway in front of `upstream`, and returns its address."""
+    monkeypatch.setenv("ARBITER_API_KEY", KEY)
+    with ExitStack() as stack:
+
+        def start(witness=None, **settings):
+            given = ServerSettings(**{"upstream": f"{upstream.url}/v1"} | settings)
+            return stack.enter_context(serving(create_app(given, witness=witness)))
+
+        yield start

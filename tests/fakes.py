@@ -55,6 +55,12 @@ class GateWitness:
     def stance(self, text, question, candidates):
         return named_in(text, candidates)
 
+    def survey(self, case, values=()):
+        return []
+
+    def anticipate(self, cases):
+        pass
+
     def warm(self):
         pass
 

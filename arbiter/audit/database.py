@@ -1,94 +1,140 @@
-"""The log's tables, and connections that commit durably."""
+"""Connections to the log that commit durably, and failures that name their cause."""
 
 import os
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from platformdirs import user_data_path
+from pydantic import ValidationError
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
+from arbiter.audit.chain import Writer
+from arbiter.audit.migrations import ensure_current
 from arbiter.errors import AuditError
 
-FORMAT_VERSION = 1
-_LOCK_WAIT_SECONDS = 30
-
-_metadata = sql.MetaData()
-decisions = sql.Table(
-    "decisions",
-    _metadata,
-    sql.Column("sequence", sql.BigInteger().with_variant(sql.Integer, "sqlite"), primary_key=True),
-    sql.Column("id", sql.String, nullable=False, unique=True),
-    sql.Column("outcome", sql.String, nullable=False, index=True),
-    sql.Column("subject", sql.String, index=True),
-    sql.Column("record", sql.Text, nullable=False),
-)
-policies = sql.Table(
-    "policies",
-    _metadata,
-    sql.Column("revision", sql.String, primary_key=True),
-    sql.Column("settings", sql.Text, nullable=False),
-)
-_format = sql.Table("log_format", _metadata, sql.Column("version", sql.Integer, primary_key=True))
+_LOCK_WAIT_SECONDS = 60
+_open: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
 
-def address(location: str | os.PathLike[str] | None) -> sql.URL:
-    """Return the URL of a path, a database URL or, for None, the default log."""
+class Database:
+    """A SQLite file or a PostgreSQL database that holds a log."""
+
+    def __init__(self, location: str | os.PathLike[str] | None, *, create: bool) -> None:
+        self._url = _address(location)
+        is_file = self._url.get_backend_name() == "sqlite"
+        self.path = Path(str(self._url.database)) if is_file else None
+        self._turn = threading.Lock()  # Threads queue here, not in SQLite's sleeping retries.
+        with self.explained("opened"):
+            self.engine = _sqlite(self.path, create) if self.path else _postgresql(self._url)
+            ensure_current(self.engine, create=create)
+            self._inode = self.path and self.path.stat().st_ino
+        _open.add(self)
+
+    @property
+    def location(self) -> str:
+        """The log's path, or its URL without the password."""
+        return str(self.path or self._url.set(query={}).render_as_string())
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """Extend the chain. When the block ends, it is on disk."""
+        with self.explained("written"), self._turn, self.engine.begin() as connection:
+            # SQLite would go on writing to a file that has been deleted or replaced.
+            if self.path and self.path.stat().st_ino != self._inode:
+                raise AuditError(f"The log {self.location} has been replaced while in use.")
+            yield Writer(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[sql.Connection]:
+        """Read one consistent state of the log, while others go on writing."""
+        with self.explained("read"), self.engine.connect() as connection:
+            snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            connection.exec_driver_sql("BEGIN" if self.path else snapshot)
+            yield connection
+
+    @contextmanager
+    def explained(self, action: str) -> Iterator[None]:
+        """Report a failure as an `AuditError` that quotes no record."""
+        try:
+            yield
+        except (sql.exc.SQLAlchemyError, OSError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise AuditError(f"The log {self.location} cannot be {action}: {cause}.") from None
+        except ValidationError:
+            raise AuditError(f"The log {self.location} holds a damaged record.") from None
+
+    def forget_connections(self) -> None:
+        """In a forked child, leave the parent's connections to the parent."""
+        self.engine.dispose(close=self.path is not None)
+        self._turn = threading.Lock()
+
+
+def _after_fork() -> None:
+    for database in _open:
+        database.forget_connections()
+
+
+os.register_at_fork(after_in_child=_after_fork)
+
+
+def _address(location: str | os.PathLike[str] | None) -> sql.URL:
     default = os.environ.get("ARBITER_AUDIT") or user_data_path("arbiter") / "decisions.db"
     text = os.fspath(location or default)
     try:
         url = sql.make_url(text) if "://" in text else sql.URL.create("sqlite", database=text)
     except (sql.exc.ArgumentError, ValueError):
         raise AuditError("The log's database URL is malformed.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite":
-        return url
+        raise AuditError("The log must be a SQLite file or a postgresql:// URL.")
     if not url.database or url.database == ":memory:":
         raise AuditError("The log must be a file: an in-memory database would lose its records.")
     return url.set(database=str(Path(url.database).expanduser().absolute()))
 
 
-def connect(url: sql.URL, *, create: bool) -> sql.Engine:
-    """Open the log and check its format; with `create`, set up a new one first."""
-    if url.get_backend_name() == "sqlite":
-        path = Path(str(url.database))
-        if not path.exists():
-            if not create:
-                raise AuditError(f"There is no log at {path}.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(mode=0o600)  # SQLite gives its side files the same mode.
-        wait = {"timeout": _LOCK_WAIT_SECONDS}
-        engine = sql.create_engine(url, hide_parameters=True, connect_args=wait)
-        sql.event.listen(engine, "connect", _sync_every_commit)
-    else:
-        engine = sql.create_engine(url, hide_parameters=True, pool_pre_ping=True)
+def _postgresql(url: sql.URL) -> sql.Engine:
+    # A writer that freezes in mid-transaction must not hold up all the others for ever.
+    settings = f"-c lock_timeout={_LOCK_WAIT_SECONDS}s {url.query.get('options', '')}"
+    options = {"connect_timeout": url.query.get("connect_timeout", 10), "options": settings}
+    try:
+        return sql.create_engine(
+            url, hide_parameters=True, pool_pre_ping=True, connect_args=options
+        )
+    except ImportError:
+        raise AuditError(
+            "A PostgreSQL log needs the `postgresql` extra of arbiter-guard."
+        ) from None
+
+
+def _sqlite(path: Path, create: bool) -> sql.Engine:
+    if not path.exists():
+        if not create:
+            raise AuditError(f"There is no log at {path}.")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # SQLite gives its side files the same mode.
+    url, wait = sql.URL.create("sqlite", database=str(path)), {"timeout": _LOCK_WAIT_SECONDS}
+    engine = sql.create_engine(url, hide_parameters=True, connect_args=wait, max_overflow=-1)
+    sql.event.listen(engine, "connect", _configure)
     if create:
-        Retrying(
-            retry=retry_if_exception(_is_race),
-            wait=wait_random(0, 0.1),
-            stop=stop_after_delay(_LOCK_WAIT_SECONDS),
-            reraise=True,
-        )(_set_up, engine)
-    with engine.connect() as connection:
-        version = connection.scalar(sql.select(_format.c.version))
-    if version != FORMAT_VERSION:
-        raise AuditError(f"The log has format {version}; this Arbiter reads {FORMAT_VERSION}.")
+        with engine.connect() as connection:
+            # This pragma fails at once, rather than waits, if another worker is starting too.
+            Retrying(
+                retry=retry_if_exception(lambda error: "locked" in str(error)),
+                wait=wait_random(0, 0.1),
+                stop=stop_after_delay(_LOCK_WAIT_SECONDS),
+                reraise=True,
+            )(connection.exec_driver_sql, "PRAGMA journal_mode=WAL")
     return engine
 
 
-def _sync_every_commit(connection: Any, _: object) -> None:
+def _configure(connection: Any, _: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
-
-
-def _set_up(engine: sql.Engine) -> None:
-    with engine.begin() as connection:
-        if engine.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        _metadata.create_all(connection)
-        if connection.scalar(sql.select(_format.c.version)) is None:
-            connection.execute(_format.insert().values(version=FORMAT_VERSION))
-
-
-def _is_race(error: BaseException) -> bool:
-    """Workers that start together all try to create the same log."""
-    cause = str(getattr(error, "orig", ""))
-    return isinstance(error, sql.exc.IntegrityError) or "exists" in cause or "locked" in cause
+    connection.execute("PRAGMA secure_delete=ON")
+    # Damaged text must reach the verifier, which can say where it is.
+    connection.text_factory = lambda stored: stored.decode(errors="surrogateescape")

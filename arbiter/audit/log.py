@@ -1,93 +1,260 @@
 """Appending to the log and reading it back."""
 
+import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, get_args
 
 import sqlalchemy as sql
-from pydantic import TypeAdapter, ValidationError
 
-from arbiter.audit import database
-from arbiter.audit.database import decisions, policies
-from arbiter.audit.record import Record
+from arbiter.audit import checkpoints, drafts
+from arbiter.audit.chain import Draft, stamp
+from arbiter.audit.checkpoints import Checkpoint, Notary
+from arbiter.audit.database import Database
+from arbiter.audit.erasure import Erasure, erase
+from arbiter.audit.queries import DECISIONS, Filter
+from arbiter.audit.record import Record, Review, ReviewVerdict
+from arbiter.audit.tables import contents, entries, head, media
+from arbiter.audit.verification import StoredLog, Verification, concluded
 from arbiter.decision import Outcome
-from arbiter.errors import AuditError
+from arbiter.errors import AuditError, InputError, UnknownDecisionError
 from arbiter.policy.schema import Policy
+from arbiter.statements import encodable
 
-_RECORD = TypeAdapter(Record)
+_CONFLICTS = [outcome.value for outcome in Outcome if outcome.is_conflict]
+_LONGEST_NOTE = 10_000
 
 
 class AuditLog:
-    """The decisions in one SQLite file or database. Every failure is an `AuditError`."""
+    """The decisions in one SQLite file or PostgreSQL database. Failures are `AuditError`s."""
 
     def __init__(
         self, location: str | os.PathLike[str] | None = None, *, create: bool = True
     ) -> None:
-        self._url = database.address(location)
+        self.database = Database(location, create=create)
+        with self.database.reading() as connection:
+            self.id: str = connection.scalar(sql.select(head.c.log_id)) or ""
+        self._notary = Notary(self.id, self.database.path)
         self._stored_revisions: set[str] = set()
-        with self._explained("opened"):
-            self._engine = database.connect(self._url, create=create)
+        self.listeners: list[Callable[[Record], None]] = []
+        """Called with each record that this object commits."""
 
     @property
     def location(self) -> str:
         """The log's path, or its URL without the password."""
-        is_file = self._url.get_backend_name() == "sqlite"
-        return str(self._url.database) if is_file else self._url.render_as_string()
+        return self.database.location
 
-    def append(self, record: Record, policy: Policy) -> None:
-        """Commit `record`; when this returns, it is on disk."""
-        with self._explained("written"):
-            if record.policy_revision not in self._stored_revisions:
-                row = {"revision": record.policy_revision, "settings": policy.model_dump_json()}
-                with suppress(sql.exc.IntegrityError), self._engine.begin() as connection:
-                    connection.execute(policies.insert(), row)
-                self._stored_revisions.add(record.policy_revision)
-            with self._engine.begin() as connection:
-                connection.execute(
-                    decisions.insert(),
-                    {
-                        "id": record.decision.id,
-                        "outcome": record.decision.outcome.value,
-                        "subject": record.subject,
-                        "record": _RECORD.dump_json(record).decode(),
-                    },
-                )
+    @property
+    def checkpoint_file(self) -> Path:
+        """Where this machine writes the log's checkpoints."""
+        return self._notary.path
 
-    def recent(
-        self, limit: int = 20, *, outcome: Outcome | None = None, subject: str | None = None
-    ) -> list[Record]:
-        """Return the latest records, newest first."""
-        query = sql.select(decisions.c.record).order_by(decisions.c.sequence.desc()).limit(limit)
-        if outcome is not None:
-            query = query.where(decisions.c.outcome == Outcome(outcome).value)
-        if subject is not None:
-            query = query.where(decisions.c.subject == subject)
-        return self._read(query)
+    def append(self, records: Sequence[tuple[Record, Sequence[bytes]]], policy: Policy) -> None:
+        """Commit records, each with the media to keep. When this returns, they are on disk."""
+        pending: list[Draft] = [drafts.of_record(*pair) for pair in records]
+        revision = records[0][0].policy_revision
+        with self.database.writing() as writer:
+            if revision not in self._stored_revisions and not writer.connection.scalar(
+                sql.select(entries.c.sequence).where(entries.c.id == revision)
+            ):
+                pending.insert(0, drafts.of_policy(revision, policy.model_dump_json(), policy.text))
+            writer.append(pending)
+        self._stored_revisions.add(revision)
+        self._notary.witness(writer.sequence, writer.hash)
+        for listener in self.listeners:
+            for record, _ in records:
+                listener(record)
+
+    def review(
+        self,
+        decision_id: str,
+        verdict: ReviewVerdict,
+        *,
+        reviewer: str,
+        note: str = "",
+        answer: str | None = None,
+    ) -> Review:
+        """Append a person's verdict on a decision: upheld, overturned, released or refused."""
+        if verdict not in get_args(ReviewVerdict):
+            raise InputError(f"A verdict is one of: {', '.join(get_args(ReviewVerdict))}.")
+        if not reviewer.strip():
+            raise InputError("A review needs the reviewer's name.")
+        if len(note) + len(answer or "") + len(reviewer) > _LONGEST_NOTE:
+            raise InputError(f"A review's note may have {_LONGEST_NOTE:,} characters.")
+        with self.database.writing() as writer:
+            record = self.get(decision_id)  # Under the lock, so that no erasure slips between.
+            review = Review(
+                decision_id=record.decision.id,
+                reviewer=encodable(reviewer.strip()),
+                verdict=verdict,
+                time=datetime.now(UTC),
+                note=encodable(note.strip()),
+                answer=answer and encodable(answer),
+            )
+            writer.append([drafts.of_review(review, record.subject)])
+        self._notary.witness(writer.sequence, writer.hash)
+        return review
+
+    def recent(self, limit: int = 20, **filters: Any) -> list[Record]:
+        """Return the latest records, newest first.
+
+        The filters are `outcome`, `subject`, `policy`, `source`, `since`, `until`, `waiting` and
+        `reviewed`.
+        """
+        return [record for _, record in self.page(Filter(**filters), limit)]
+
+    def page(
+        self, wanted: Filter, limit: int, before: int | None = None
+    ) -> list[tuple[int, Record]]:
+        """Return records with their places in the chain, newest first, from before a place."""
+        query = DECISIONS.where(*wanted.conditions()).order_by(entries.c.sequence.desc())
+        if before is not None:
+            query = query.where(entries.c.sequence < before)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.limit(limit))
+            return [(sequence, drafts.RECORD.validate_json(body)) for sequence, body in rows]
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        """Yield the matching records, oldest first, in constant memory."""
+        with self.database.explained("read"):
+            yield from map(drafts.RECORD.validate_json, self.bodies(Filter(**filters)))
+
+    def bodies(self, wanted: Filter) -> Iterator[str]:
+        """Yield the matching records as they are stored, oldest first."""
+        query = DECISIONS.where(*wanted.conditions()).order_by(entries.c.sequence)
+        with self.database.reading() as connection:
+            yield from connection.execute(query, execution_options={"yield_per": 200}).scalars(1)
 
     def get(self, decision_id: str) -> Record:
         """Return the record whose id is, or starts with, `decision_id`."""
-        start = decision_id.strip().lower()
-        matches = decisions.c.id.between(start, start + "z")
-        found = self._read(sql.select(decisions.c.record).where(matches).limit(2))
-        if len(found) != 1:
-            count = "More than one" if found else "No"
-            raise AuditError(f"{count} decision in {self.location} has the id {decision_id!r}.")
-        return found[0]
+        start = encodable(decision_id).strip().lower()
+        query = (
+            sql.select(contents.c.body)
+            .outerjoin_from(entries, contents, contents.c.sequence == entries.c.sequence)
+            .where(entries.c.id.between(start, start + "z"), entries.c.kind == "decision")
+        )
+        with self.database.reading() as connection:
+            found = connection.scalars(query.limit(2)).all()
+            if len(found) != 1:
+                count = "More than one" if found else "No"
+                raise UnknownDecisionError(
+                    f"{count} decision in the log has the id {decision_id!r}."
+                )
+            if found[0] is None:
+                raise UnknownDecisionError(f"The decision {start} has been erased.")
+            return drafts.RECORD.validate_json(found[0])
+
+    def reviews(self, *decision_ids: str) -> list[Review]:
+        """Return the reviews of some decisions, oldest first."""
+        query = (
+            sql.select(contents.c.body)
+            .join(entries, contents.c.sequence == entries.c.sequence)
+            .where(entries.c.target.in_(decision_ids))
+            .order_by(entries.c.sequence)
+        )
+        with self.database.reading() as connection:
+            return [drafts.REVIEW.validate_json(body) for body in connection.scalars(query)]
+
+    def kept_media(self, decision_id: str) -> list[str]:
+        """Return the digests under which a decision's media is stored, in the record's order."""
+        query = sql.select(contents.c.media).join(
+            entries, contents.c.sequence == entries.c.sequence
+        )
+        with self.database.reading() as connection:
+            return (connection.scalar(query.where(entries.c.id == decision_id)) or "").split()
+
+    def media(self, digest: str) -> bytes:
+        """Return a stored media file."""
+        with self.database.reading() as connection:
+            data = connection.scalar(sql.select(media.c.data).where(media.c.digest == digest))
+        if data is None:
+            raise AuditError("The media is not in the log.")
+        return bytes(data)
+
+    def policy(self, revision: str) -> tuple[str, str]:
+        """Return a revision's settings, as JSON, and the file that they were loaded from."""
+        with self.database.reading() as connection:
+            facts = connection.scalar(sql.select(entries.c.facts).where(entries.c.id == revision))
+        stored = json.loads(facts or "{}")
+        return stored.get("settings", ""), stored.get("text", "")
+
+    def policies(self) -> list[Policy]:
+        """Return, for each policy name, the revision that made its latest decision."""
+        decided = sql.select(sql.func.max(entries.c.sequence)).where(entries.c.policy > "")
+        query = sql.select(entries.c.facts).where(
+            entries.c.sequence.in_(decided.group_by(entries.c.policy))
+        )
+        with self.database.reading() as connection:
+            revisions = [json.loads(facts)["revision"] for facts in connection.scalars(query)]
+            return [Policy.model_validate_json(self.policy(revision)[0]) for revision in revisions]
+
+    def length(self) -> int:
+        """Return the number of entries in the chain."""
+        with self.database.reading() as connection:
+            return connection.scalar(sql.select(head.c.sequence)) or 0
+
+    def verify(
+        self,
+        checkpoint_files: Sequence[str | os.PathLike[str]] = (),
+        public_keys: Collection[str] = (),
+    ) -> Verification:
+        """Check the whole log against its own checkpoints and those in `checkpoint_files`.
+
+        Args:
+            checkpoint_files: Copies that were kept elsewhere.
+            public_keys: The signers to trust. By default, this machine's key.
+        """
+        self._notary.flush()
+        own = [self.checkpoint_file] if self.checkpoint_file.exists() else []
+        with self.database.explained("verified"):
+            files = map(Path, (*own, *checkpoint_files))
+            signed = [c for f in files for c in checkpoints.parse_checkpoints(f.read_bytes(), f)]
+        with self.database.reading() as connection:
+            return concluded(StoredLog(connection, signed).check, signed, public_keys)
+
+    def checkpoint(self) -> Checkpoint:
+        """Sign the chain's present end, and add that to the checkpoint file."""
+        with self.database.reading() as connection:
+            signed = checkpoints.sign(*connection.execute(sql.select(head)).one())
+        with self.database.explained("signed"):
+            checkpoints.append_to(self.checkpoint_file, signed)
+        return signed
+
+    def erase(self, subject: str, *, by: str) -> Erasure:
+        """Remove a subject's text and media for good. The chain records that, and who did it."""
+        return self._erase(contents.c.subject == encodable(subject), "erase", by)
+
+    def prune(self, policies: Sequence[Policy], *, by: str) -> Erasure:
+        """Erase the records, made under each policy's name, that its `retention` has let go."""
+        is_conflict, expired = entries.c.outcome.in_(_CONFLICTS), []
+        for policy in policies:
+            usual, special = policy.retention.keep_for, policy.retention.keep_conflicts_for
+            is_old = (
+                _older(usual) & ~is_conflict
+                | _older(usual if special is None else special) & is_conflict
+            )
+            expired.append(is_old & (entries.c.policy == policy.name))
+        return self._erase(sql.or_(sql.false(), *expired), "prune", by)
+
+    def prune_older(self, age: timedelta, *, by: str) -> Erasure:
+        """Erase every record older than `age`, whatever its policy."""
+        return self._erase(_older(age), "prune", by)
 
     def close(self) -> None:
-        """Close the connections. Later calls open new ones."""
-        self._engine.dispose()
+        """Sign the last entries and close the connections. Later calls open new ones."""
+        self._notary.flush()
+        self.database.engine.dispose()
 
-    def _read(self, query: "sql.Select[str]") -> list[Record]:
-        with self._explained("read"), self._engine.connect() as connection:
-            return [_RECORD.validate_json(text) for text in connection.scalars(query)]
+    def _erase(self, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
+        erasure = erase(self.database, which, cause, encodable(by))
+        with self.database.reading() as connection:
+            self._notary.witness(
+                *connection.execute(sql.select(head.c.sequence, head.c.hash)).one()
+            )
+        return erasure
 
-    @contextmanager
-    def _explained(self, action: str) -> Iterator[None]:
-        try:
-            yield
-        except (sql.exc.SQLAlchemyError, OSError, ImportError) as error:
-            cause = str(getattr(error, "orig", error)).splitlines()[0]
-            raise AuditError(f"The log {self.location} cannot be {action}: {cause}.") from error
-        except ValidationError:
-            raise AuditError(f"The log {self.location} holds a damaged record.") from None
+
+def _older(age: timedelta | None) -> sql.ColumnElement[bool]:
+    return sql.false() if age is None else entries.c.time < stamp(datetime.now(UTC) - age)

@@ -1,11 +1,34 @@
-"""What the log keeps about one decision."""
+"""What the log keeps about one decision, and about a person's review of it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, Self, TypeAlias
 
 from arbiter.case import Context, Origin
-from arbiter.decision import Decision
+from arbiter.decision import Action, Decision, Outcome
 from arbiter.evidence import Evidence
+from arbiter.gate.verdict import Verdict
+
+ReviewVerdict: TypeAlias = Literal["upheld", "overturned", "released", "refused"]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What the policy made of the evidence, before a wrapped model or a person had a say."""
+
+    outcome: Outcome
+    action: Action
+    winner: str | None
+    holds: tuple[str, ...]
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> Self:
+        """Return the part of a verdict that a change of policy could change."""
+        is_won = verdict.outcome in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
+        return cls(
+            verdict.outcome, verdict.action, verdict.answer if is_won else None, verdict.holds
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,11 +38,31 @@ class Record:
     decision: Decision
     policy_revision: str
     subject: str | None = None
+    caller: str | None = None
+    trace_id: str | None = None
     media: tuple[Origin, ...] = ()
     passages: tuple[Context, ...] = ()
     choices: tuple[str, ...] = ()
     evidence: Evidence | None = None
     gate: Mapping[str, float] = field(default_factory=dict)
+    ruling: Ruling | None = None
+    wrapped: bool = False
+    """Whether the answer came from someone else's model."""
     replies: tuple[str, ...] = ()
     """A wrapped model's first reply and, if it was asked again, its second."""
     seconds: float = 0.0
+    timings: Mapping[str, float] = field(default_factory=dict)
+    """The seconds that each step took."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """A person's verdict on a decision. It is appended; the decision stays as it was."""
+
+    decision_id: str
+    reviewer: str
+    verdict: ReviewVerdict
+    time: datetime
+    note: str = ""
+    answer: str | None = None
+    """The right answer, if the decision's was overturned."""

@@ -11,7 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arbiter.audit.record import Record
+from arbiter.audit.record import Record, Review
+from arbiter.audit.verification import Verification
 from arbiter.decision import Decision, Outcome
 
 _COLOURS = {
@@ -32,6 +33,20 @@ def literal(value: object, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", "-" if value is None else str(value)), style)
 
 
+def say(text: str) -> None:
+    """Print a line that may hold user text."""
+    print(literal(text))
+
+
+def show_verification(result: Verification) -> None:
+    """Print what a check of the log did and did not prove."""
+    if result.problem:
+        say(f"FAILED. {result.problem}\nNothing is proved about the log from there on.")
+    for title, lines in (("Proved:", result.proved), ("Not proved:", result.not_proved)):
+        if lines:
+            say("\n- ".join([title, *lines]))
+
+
 def print_json(value: object) -> None:
     """Print dataclasses and plain values as JSON."""
     print(json.dumps(to_jsonable_python(value), indent=2))
@@ -46,6 +61,8 @@ def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()
         ("Unguarded", decision.unguarded_answer),
         ("Outcome", _outcome(decision)),
         ("Reason", decision.reason),
+        *([("Action", decision.action)] if decision.action in ("hold", "block") else []),
+        *(("Holds", tool) for tool in decision.holds),
         *(("Warning", literal(warning, "yellow")) for warning in decision.warnings),
         ("Decision", decision.id),
     ]
@@ -59,17 +76,19 @@ def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()
         Console().print(_branch_table(decision))
 
 
-def show_record(record: Record) -> None:
+def show_record(record: Record, reviews: Sequence[Review]) -> None:
     """Print a decision with its sources, policy and models."""
     decision, evidence = record.decision, record.evidence
+    labels = {"Subject": record.subject, "Caller": record.caller, "Trace": record.trace_id}
     details: list[tuple[str, object]] = [
         ("Time", f"{decision.time:%Y-%m-%d %H:%M:%S} UTC"),
         ("Policy", f"{decision.policy} (revision {record.policy_revision})"),
-        ("Subject", record.subject),
+        *((name, label) for name, label in labels.items() if label),
         *(("Media", f"{m.kind} from {m.source}, sha256 {m.digest}") for m in record.media),
         *(("Context", f"[{passage.source}] {passage.text}") for passage in record.passages),
         *(("Contradicted", f"{c.quote} ({c.trust} trust)") for c in decision.conflicts),
         *(("Reply", reply) for reply in record.replies),
+        *(("Review", f"{r.verdict} by {r.reviewer}. {r.note}") for r in reviews),
     ]
     if evidence:
         details += [("Transcript", t.transcript) for t in evidence.testimonies if t.transcript]
@@ -106,7 +125,7 @@ def _branch_table(decision: Decision) -> Table:
     shown = {
         title: decision.scores[key] for key, title in _BRANCHES.items() if key in decision.scores
     }
-    names = list(decision.scores["joint"])
+    names = list(decision.scores["media"])
     likeliest = sorted(names, key=lambda name: -max(scores[name] for scores in shown.values()))
     table = Table("", *shown, box=box.SIMPLE_HEAD, pad_edge=False)
     for name in names if len(names) <= _MOST_CANDIDATES else likeliest[:_MOST_CANDIDATES]:

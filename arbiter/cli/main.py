@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arbiter.cli import ask, audit, calibrate, demo, diagnose, evaluate, sounds
+from arbiter.cli import ask, audit, calibrate, demo, diagnose, evaluate, policy, serve, sounds
 from arbiter.errors import ArbiterError
 
 BAD_INPUT = 2
@@ -23,6 +23,9 @@ app.command()(ask.ask)
 app.command("eval")(evaluate.evaluate)
 app.command()(calibrate.calibrate)
 app.command()(diagnose.diagnose)
+app.command()(serve.serve)
+app.add_typer(serve.keys, name="key")
+app.add_typer(policy.app, name="policy")
 app.add_typer(sounds.app, name="sounds")
 app.add_typer(audit.app, name="audit")
 

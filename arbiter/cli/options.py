@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from arbiter.decision import Outcome
 
 Policy = Annotated[str, typer.Option(help="A shipped policy's name, or a YAML file.")]
 Audit = Annotated[
@@ -19,3 +22,27 @@ Cases = Annotated[
 MediaFolder = Annotated[
     Path | None, typer.Option("--media", help="The folder of the media, if not the file's own.")
 ]
+
+
+def moment(text: str) -> datetime:
+    """Read an ISO date or time, in UTC unless it says otherwise, or an age such as 7d."""
+    from arbiter.policy.rules import parse_duration
+
+    try:
+        parsed = datetime.fromisoformat(text.strip())
+    except ValueError:
+        try:
+            return datetime.now(UTC) - parse_duration(text.strip())
+        except ValueError:
+            raise typer.BadParameter("write a date as 2027-01-31, or an age such as 7d") from None
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+Since = Annotated[
+    datetime | None,
+    typer.Option(parser=moment, metavar="WHEN", help="From a date (2027-01-31), time or age (7d)."),
+]
+Until = Annotated[datetime | None, typer.Option(parser=moment, metavar="WHEN", help="Before this.")]
+Subject = Annotated[str | None, typer.Option(help="Only this subject's.")]
+OfPolicy = Annotated[str | None, typer.Option(help="Only those made under this policy's name.")]
+OfOutcome = Annotated[Outcome | None, typer.Option(case_sensitive=False, help="Only these.")]

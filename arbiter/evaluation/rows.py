@@ -55,7 +55,10 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
     source = _text(fields.get("source")) or "context"
     contexts = fields.get("context")
     passages = [
-        Context(_text(c), source) for c in (contexts if isinstance(contexts, list) else [contexts])
+        Context(_text(c.get("text")), _text(c.get("source")) or source)
+        if isinstance(c, dict)
+        else Context(_text(c), source)
+        for c in (contexts if isinstance(contexts, list) else [contexts])
     ]
     choices = _listed(fields.get("choices"), separators=("|", ";", "\n", ", ", ","))
     case = text_case(_text(fields.get("question")), passages, choices, limits)

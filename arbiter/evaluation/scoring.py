@@ -21,6 +21,7 @@ from arbiter.evaluation.rows import Row
 from arbiter.evidence import Evidence
 from arbiter.gate.verdict import Standing
 from arbiter.intake.request import with_media
+from arbiter.policy.ruling import standing_of
 from arbiter.policy.schema import Policy
 from arbiter.witnesses.revisions import revision
 
@@ -82,7 +83,13 @@ def score_rows(
 
     now = datetime.now(UTC)
     return [
-        Scored(row=row, evidence=found[index], standing=policy.standing(row.case, now))
+        Scored(
+            row=row,
+            evidence=found[index],
+            standing=standing_of(
+                policy, policy.check_for(row.case.question), row.case.passages, (), now
+            ),
+        )
         for index, row in enumerate(rows)
     ]
 

@@ -1,12 +1,16 @@
 """Verdicts in one sentence, for a reader who has never heard of a logit."""
 
+from collections.abc import Sequence
+
 from arbiter.decision import Conflict, Outcome
 from arbiter.evidence import Testimony
 
 CLEAR = "the media is clear enough to overrule it"
 OVERWHELMING = "the media is so clear that it overrules even this highly trusted source"
 STANDOFF = "the source is highly trusted and the media is clear, so neither wins"
-SOURCES_DIFFER = "equally trusted sources disagree with each other, so the answer stands"
+SOURCES_DIFFER = "the written sources disagree with each other, so the answer stands"
+TIE_BROKEN = "the written sources disagree with each other, so the media decides"
+NO_STATEMENT = "The written context makes no statement that the media could confirm or contradict."
 
 
 def agreed(testimony: Testimony, shown: str, *, claimed: bool) -> str:
@@ -26,10 +30,12 @@ def misread(testimony: Testimony, shown: str | None, unguarded: str) -> str:
     )
 
 
-def conflict(testimony: Testimony, shown: str, rival: Conflict, why: str) -> str:
+def conflict(testimony: Testimony, shown: str, rival: Conflict, why: str, posed: str | None) -> str:
     """A passage stands against the media, and `why` settles it."""
+    # Where nobody asked, a bare "no" would mean nothing to the reader.
+    start = f'On "{posed}", the' if posed else "The"
     return (
-        f'The text from {rival.source} says "{rival.claim}" '
+        f'{start} text from {rival.source} says "{rival.claim}" '
         f'but {_media(testimony)} points to "{shown}"; {why}.'
     )
 
@@ -58,6 +64,11 @@ def out_of_scope(testimony: Testimony) -> str:
     return f"The {noun} cannot answer this question{why}, so the answer stands."
 
 
+def cannot_tell(testimony: Testimony) -> str:
+    """A statement that nobody asked about gets the benefit of the doubt."""
+    return f"{_media(testimony).capitalize()} neither bears this statement out nor contradicts it."
+
+
 def unchecked(cause: str) -> str:
     """The check did not run."""
     return f"The check could not run: {cause.rstrip('.')}."
@@ -83,7 +94,17 @@ def _media(testimony: Testimony) -> str:
     return f"the recording ({start} to {end})"
 
 
-def unrepaired(reason: str, *, asked_again: bool) -> str:
+def unrepaired(reason: str, why: str) -> str:
     """A wrapped model did not side with the local witness, whose word alone is not enough."""
-    how = "did not agree when asked again" if asked_again else "could not be asked again"
-    return f"{reason.rpartition(';')[0]}; the wrapped model {how}, so its first reply stands."
+    return f"{reason.rpartition(';')[0]}; the wrapped model {why}, so its reply stands."
+
+
+def finding(conflicts: Sequence[str]) -> str:
+    """What a model that was asked to compare is told."""
+    found = " ".join(f"{reason.rpartition(';')[0]}." for reason in conflicts)
+    return f"An independent check of the media found a discrepancy. {found}"
+
+
+def released(reason: str, reviewer: str) -> str:
+    """A person has dealt with this conflict already."""
+    return f"{reason.rstrip('.')}, and {reviewer} has released it."

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import get_args
 
-from arbiter.answers import is_absence
+from arbiter.answers import canonical, is_absence
 from arbiter.decision import Conflict, Outcome, Trust
-from arbiter.evidence import STATED, Claim, Evidence, Testimony, best
+from arbiter.evidence import STATED, Claim, Evidence, Modality, Testimony, best
 from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
 from arbiter.gate.settings import GateSettings
@@ -25,7 +25,9 @@ def judge(
 ) -> Verdict:
     """Apply the rule that `settings` names; `wrapped` if the answer will be another model's."""
     testimony = leading_testimony(evidence, standing, settings)
-    unguarded = evidence.candidates[best(testimony.branches["joint"])]
+    # With no question there is no joint branch: left alone, the statement would be believed.
+    believed = testimony.branches.get("joint") or evidence.claims[0].scores
+    unguarded = evidence.candidates[best(believed)]
     untouched = Verdict(
         outcome=Outcome.AGREED,
         reason="",
@@ -33,7 +35,8 @@ def judge(
         unguarded_answer=unguarded,
         testimony=testimony,
     )
-    if settings.rule == "arbiter" and testimony.relevance < settings.relevance:
+    by_gacl = settings.rule == "gacl" and not evidence.posed
+    if not by_gacl and testimony.relevance < settings.relevance:
         return replace(
             untouched, outcome=Outcome.OUT_OF_SCOPE, reason=reasons.out_of_scope(testimony)
         )
@@ -41,12 +44,12 @@ def judge(
         return replace(
             untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(testimony.obstacle)
         )
-    if settings.rule == "gacl":
+    if by_gacl:
         return _by_gacl(untouched, evidence, testimony, standing, settings)
     verdict = _by_claims(untouched, evidence, testimony, standing, settings)
     is_stated = any(claim.confidence >= STATED for claim in evidence.claims)
     both_agree = verdict.outcome is Outcome.AGREED and is_stated and not testimony.flaw
-    if both_agree and not wrapped and verdict.media_answer != unguarded:
+    if both_agree and not (wrapped or evidence.posed) and verdict.media_answer != unguarded:
         # A small model reads "there is no dog" and answers "yes": even a true note can mislead it.
         reason = reasons.misread(testimony, verdict.media_answer, unguarded)
         return replace(
@@ -63,46 +66,92 @@ def _by_claims(
     settings: GateSettings,
 ) -> Verdict:
     shown = evidence.candidates[best(testimony.support)]
+    support = dict(zip(evidence.candidates, testimony.support, strict=True))
     claims = _claims(evidence, testimony, standing)
+    if settings.sources_disagree == "newest":
+        claims = [claim for claim in claims if not _is_superseded(claim, claims, standing)]
     conflicts = tuple(claim for claim in claims if claim.claim != shown)
     if not conflicts:
         reason = reasons.agreed(testimony, shown, claimed=bool(claims))
         return replace(untouched, media_answer=shown, reason=reason)
+    if evidence.posed:
+        conflicts = tuple(
+            c for c in conflicts if support[shown] - support[c.claim] > settings.unasked
+        )
+        if not conflicts:
+            return replace(
+                untouched, outcome=Outcome.OUT_OF_SCOPE, reason=reasons.cannot_tell(testimony)
+            )
 
-    support = dict(zip(evidence.candidates, testimony.support, strict=True))
     # The claim to beat is the most trusted one, and among equals the most plausible.
     rival = max(conflicts, key=lambda c: (_RANK[c.trust], support[c.claim]))
     margin = support[shown] - support[rival.claim]
-    bar = settings.bar * (0.5 if rival.trust == "low" else 1)
-    bar *= _SPEECH_CAUTION if testimony.modality == "speech" else 1
-    bar += settings.absence * is_absence(shown)
-    is_weak = testimony.flaw is not None or margin <= bar
-    peers = [claim for claim in claims if _RANK[claim.trust] >= _RANK[rival.trust]]
-    senior = max(peers, key=lambda claim: _RANK[claim.trust])
-
-    if senior.trust != rival.trust and _RANK[senior.trust] >= _RANK["high"]:
-        outcome, why = Outcome.MEDIA_WINS, reasons.backed_by(senior)
-    elif _RANK[rival.trust] < _RANK["high"]:
-        outcome = Outcome.UNRESOLVED if is_weak else Outcome.MEDIA_WINS
-        why = reasons.too_weak(testimony) if is_weak else reasons.CLEAR
-    elif rival.trust == "high" and not is_weak:
-        overwhelms = margin > bar + settings.overwhelming
-        outcome = Outcome.MEDIA_WINS if overwhelms else Outcome.UNRESOLVED
-        why = reasons.OVERWHELMING if overwhelms else reasons.STANDOFF
-    elif any(peer.claim != rival.claim for peer in peers):
-        outcome, why = Outcome.UNRESOLVED, reasons.SOURCES_DIFFER
+    bar = bar_for(shown, rival.trust, testimony.modality, settings)
+    if testimony.flaw is not None or margin <= bar:
+        strength = "weak"
     else:
-        outcome, why = Outcome.TEXT_WINS, reasons.trusted(rival)
-
+        strength = "overwhelming" if margin > bar + settings.overwhelming else "clear"
+    outcome, why = _settle(rival, claims, shown, strength, testimony, settings)
     winners = {Outcome.MEDIA_WINS: shown, Outcome.TEXT_WINS: rival.claim}
     return replace(
         untouched,
         outcome=outcome,
-        reason=reasons.conflict(testimony, shown, rival, why),
+        reason=reasons.conflict(testimony, shown, rival, why, evidence.posed),
         answer=winners.get(outcome, untouched.answer),
         media_answer=shown,
         conflicts=conflicts,
         values={"margin": margin, "bar": bar},
+    )
+
+
+def bar_for(shown: str, trust: Trust, modality: Modality, settings: GateSettings) -> float:
+    """Return the margin above which the media's answer `shown` is clear evidence."""
+    own = next((v for k, v in settings.bars.items() if canonical(k) == canonical(shown)), None)
+    scale = (0.5 if trust == "low" else 1) * (_SPEECH_CAUTION if modality == "speech" else 1)
+    if own is not None:
+        return own * scale
+    return settings.bar * scale + settings.absence * is_absence(shown)
+
+
+def _settle(
+    rival: Conflict,
+    claims: list[Conflict],
+    shown: str,
+    strength: str,
+    testimony: Testimony,
+    settings: GateSettings,
+) -> tuple[Outcome, str]:
+    """The table of trust against strength, after the rule for sources that disagree."""
+    if settings.sources_disagree == "unresolved" and any(c.claim != rival.claim for c in claims):
+        return Outcome.UNRESOLVED, reasons.SOURCES_DIFFER
+    peers = [claim for claim in claims if _RANK[claim.trust] >= _RANK[rival.trust]]
+    senior = max(peers, key=lambda claim: _RANK[claim.trust])
+    if senior.trust != rival.trust and _RANK[senior.trust] >= _RANK["high"]:
+        return Outcome.MEDIA_WINS, reasons.backed_by(senior)
+    is_backed = strength != "weak" and any(peer.claim == shown for peer in peers)
+    if settings.sources_disagree == "media" and is_backed:
+        return Outcome.MEDIA_WINS, reasons.TIE_BROKEN
+    if _RANK[rival.trust] < _RANK["high"]:
+        if strength == "weak":
+            return Outcome.UNRESOLVED, reasons.too_weak(testimony)
+        return Outcome.MEDIA_WINS, reasons.CLEAR
+    if rival.trust == "high" and strength == "overwhelming":
+        return Outcome.MEDIA_WINS, reasons.OVERWHELMING
+    if rival.trust == "high" and strength == "clear":
+        return Outcome.UNRESOLVED, reasons.STANDOFF
+    if any(peer.claim != rival.claim for peer in peers):
+        return Outcome.UNRESOLVED, reasons.SOURCES_DIFFER
+    return Outcome.TEXT_WINS, reasons.trusted(rival)
+
+
+def _is_superseded(claim: Conflict, claims: list[Conflict], standing: Standing) -> bool:
+    """Tell whether a later passage, trusted at least as much, says otherwise."""
+    written = standing.written.get(claim.passage)
+    return written is not None and any(
+        other.claim != claim.claim
+        and _RANK[other.trust] >= _RANK[claim.trust]
+        and standing.written.get(other.passage, written) > written
+        for other in claims
     )
 
 
@@ -152,7 +201,8 @@ def _claims(evidence: Evidence, testimony: Testimony, standing: Standing) -> lis
 
 
 def _swayed(claim: Claim, testimony: Testimony) -> bool:
-    joint, reference = testimony.branches["joint"], testimony.branches["reference"]
+    reference = testimony.branches["reference"]
+    joint = testimony.branches.get("joint", reference)
     said, seen = best(claim.scores), best(reference)
     shift = joint[said] - joint[seen] - (reference[said] - reference[seen])
     return best(joint) == said and shift > _SWAY

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
-from arbiter.decision import Conflict, Outcome, Trust
+from arbiter.decision import Action, Conflict, Outcome, Trust
 from arbiter.evidence import Testimony
 
 
@@ -13,6 +14,8 @@ class Standing:
 
     passages: tuple[tuple[str, Trust], ...] = ()
     """Each passage's source and trust."""
+    written: Mapping[int, datetime] = field(default_factory=dict)
+    """When each dated passage was written."""
     distrusted_media: frozenset[str] = frozenset()
     """Digests of media that may not overrule anything."""
 
@@ -31,3 +34,5 @@ class Verdict:
     """The account that the verdict rests on."""
     values: Mapping[str, float] = field(default_factory=dict)
     """The gate's working, for the log."""
+    action: Action = "pass"
+    holds: tuple[str, ...] = ()

@@ -2,21 +2,32 @@
 
 import base64
 import binascii
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 
-from arbiter.errors import MediaError
+from arbiter.errors import MediaError, UnsupportedError
+
+WITHDRAWN = "[withdrawn]"
+UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
+"""A block that stands for earlier turns which only the provider has."""
 
 # The model's own working and the plumbing of tool calls: neither context nor media.
 _NOT_CONTENT = ("reasoning", "thinking", "tool_use", "_call", "_call_chunk", "refusal")
 _PLUMBING = {"type", "id", "tool_use_id", "tool_call_id", "encrypted_content", "base64", "extras"}
 _MEDIA_NAME = re.compile(
     r"(?:input_)?(?:image|audio|video|document|media)(?:_url)?|input_file|(?:inline|file)_?[dD]ata"
+    r"|computer_screenshot"
 )
+_DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
+_ADDRESS_KEYS = ("url", "uri", "Uri")
+_MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
 
 
 @dataclass(frozen=True)
@@ -25,20 +36,34 @@ class Attachment:
 
     block: Mapping[str, Any] = field(repr=False)
 
-    def content(self) -> bytes:
-        """Return the media's bytes. A path or address in a message is never opened."""
+    @cached_property
+    def is_audio(self) -> bool:
+        """Whether the block calls itself sound. Only its content can settle that."""
+        return any("audio" in label for label in _type_labels(self.block))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal, within this process, for blocks with the same payload."""
+        return hash(_payload(self.block) or _address(self.block))
+
+    def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
+        """Return the media's bytes. A path in a message is never opened."""
         payload = _payload(self.block)
         if isinstance(payload, bytes):
             return payload
-        if payload is None:
-            raise MediaError(
-                "A message holds media that Arbiter cannot read: only inline base64 is supported, "
-                "not addresses, paths or file ids."
-            )
-        try:
-            return base64.b64decode(payload.replace("-", "+").replace("_", "/") + "==")
-        except (binascii.Error, ValueError):
-            raise MediaError("A message holds media that is not valid base64.") from None
+        if payload is not None:
+            try:
+                return base64.b64decode(payload + "==", b"-_")
+            except (binascii.Error, ValueError):
+                raise MediaError("A message holds media that is not valid base64.") from None
+        if fetch and (address := _address(self.block)):
+            return fetch(address)
+        if self.block == UNSEEN_HISTORY:
+            raise UnsupportedError("earlier turns are stored with the provider, out of sight")
+        raise MediaError(
+            "A message holds media that Arbiter cannot read: give inline base64 or a web address, "
+            "not a path or a file id."
+        )
 
 
 def blocks_of(content: str | list[Any]) -> list[Any]:
@@ -46,24 +71,34 @@ def blocks_of(content: str | list[Any]) -> list[Any]:
     return [content] if isinstance(content, str) else content
 
 
+def is_text(block: Any) -> bool:
+    """Tell, at a glance, that a block holds no media."""
+    if isinstance(block, str):
+        return ";base64," not in block
+    text = block.get("text")
+    return is_text(text) if isinstance(text, str) else _is_working(block)
+
+
 def read_block(block: Any) -> Iterator[str | Attachment]:
     """Yield the text and media in one block."""
     if isinstance(block, str):
-        yield block
+        yield from _read_text(block)
     elif isinstance(block.get("text"), str):
-        yield block["text"]
-    elif str(block.get("type")).endswith(_NOT_CONTENT) or "cachePoint" in block:
+        yield from _read_text(block["text"])
+    elif _is_working(block):
         return
-    elif "tool_result" in str(block.get("type")) and isinstance(block.get("content"), str | list):
-        for inner in blocks_of(block["content"]):
-            yield from read_block(inner)
+    elif block == UNSEEN_HISTORY:
+        yield Attachment(block)
+    elif (inner := _nested(block)) is not None:
+        for each in inner:
+            yield from read_block(each)
     else:
         # Only a human message translates every provider's blocks.
         for standard in map(dict, HumanMessage([block]).content_blocks):
             if isinstance(text := standard.get("text"), str):
                 yield text
-            elif standard["type"] == "text-plain" and _payload(standard):
-                yield Attachment(standard).content().decode(errors="replace")
+            elif (document := _document(standard)) is not None:
+                yield document
             elif standard["type"] != "non_standard" or _holds_media(block):
                 yield Attachment(standard)
             else:
@@ -80,47 +115,122 @@ def data_lines(value: Any, key: str = "") -> Iterator[str]:
         for inner in value:
             yield from data_lines(inner, key)
     elif value is not None:
-        is_sentence = isinstance(value, str) and value.count(" ") > 1
-        yield value if is_sentence or not key else f"{key}: {value}"
+        yield _line(key, value)
 
 
-def rewrite_text(block: Any, removed: list[str]) -> Any:
-    """Return a copy of `block` whose text no longer holds the `removed` strings."""
-    if isinstance(block, list):
-        return [rewrite_text(inner, removed) for inner in block]
-    if isinstance(block, dict):
-        return {
-            key: value if key in _PLUMBING else rewrite_text(value, removed)
-            for key, value in block.items()
-        }
-    kept = block
-    for quote in removed if isinstance(block, str) else ():
+def withdrawn_from(block: Any, quotes: Sequence[str]) -> Any:
+    """Return a copy of `block` whose text no longer holds the quotes."""
+    if (edited := _edited(block, quotes)) != block:
+        return edited
+    parts = list(read_block(block))
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    if any(isinstance(part, Attachment) for part in parts) or _edited(text, quotes) == text:
+        return block
+    return text_block(_edited(text, quotes), like=block)  # An encoded document.
+
+
+def text_block(text: str, like: Any) -> dict[str, str]:
+    """Return a text block in the same provider's form as the block `like`."""
+    kind = like.get("type", "") if isinstance(like, Mapping) else ""
+    is_responses_form = kind in ("input_text", "input_image", "input_file")
+    return {"type": "input_text" if is_responses_form else "text", "text": text}
+
+
+def _edited(node: Any, quotes: Sequence[str], key: str = "") -> Any:
+    if isinstance(node, list):
+        return [_edited(inner, quotes, key) for inner in node]
+    if isinstance(node, Mapping):
+        return {k: v if k in _PLUMBING else _edited(v, quotes, str(k)) for k, v in node.items()}
+    if node is not None and _line(key, node) in quotes:
+        return WITHDRAWN
+    if not isinstance(node, str) or _DATA_URL.match(node):
+        return node
+    if (data := _json_in(node)) is not None:
+        edited = _edited(data, quotes)
+        return node if edited == data else json.dumps(edited, ensure_ascii=False)
+    kept = node
+    for quote in quotes:
         kept = kept.replace(quote, "")
     # Providers refuse empty text, and a tool call must keep its result.
-    return block if kept == block else kept.strip() or "[withdrawn]"
+    return node if kept == node else kept.strip() or WITHDRAWN
+
+
+def _line(key: str, value: object) -> str:
+    is_sentence = isinstance(value, str) and value.count(" ") > 1
+    return str(value) if is_sentence or not key else f"{key}: {value}"
+
+
+def _read_text(text: str) -> Iterator[str | Attachment]:
+    """A tool's result is often JSON in a string, and may hold a picture as a data address."""
+    data = _json_in(text)
+    text = text if data is None else "\n".join(data_lines(data))
+    embedded = re.compile(r"data:(?:image|audio|video)/[\w.+-]+;base64,[\w+/=-]{64,}")
+    yield embedded.sub("\n", text)
+    yield from (Attachment({"url": address}) for address in embedded.findall(text))
+
+
+def _json_in(text: str) -> Any:
+    try:
+        return json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_working(block: Mapping[str, Any]) -> bool:
+    return str(block.get("type")).endswith(_NOT_CONTENT) or "cachePoint" in block
+
+
+def _nested(block: Mapping[str, Any]) -> list[Any] | None:
+    """Return the blocks inside a tool result, a search result or a document made of blocks."""
+    source = block.get("source")
+    holder = source if isinstance(source, Mapping) and source.get("type") == "content" else block
+    is_container = holder is source or str(block.get("type")).endswith("_result")
+    content = holder.get("content")
+    return blocks_of(content) if is_container and isinstance(content, str | list) else None
+
+
+def _document(block: Mapping[str, Any]) -> str | None:
+    """Return the text of an inline plain-text file."""
+    if any(
+        label.startswith(("text/", "text-plain", "data:text/")) for label in _type_labels(block)
+    ):
+        with suppress(MediaError):  # As an attachment it fails again, under the policy's on_error.
+            return Attachment(block).content().decode(errors="replace")
+    return None
+
+
+def _leaves(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in node.items():
+        if not isinstance(value, Mapping):
+            yield key, value
+        elif key != "extras":
+            yield from _leaves(value)
+
+
+def _type_labels(block: Mapping[str, Any]) -> list[str]:
+    labels = ((key, value) for key, value in _leaves(block) if isinstance(value, str))
+    return [value[:20] for key, value in labels if key in _MIME_KEYS or _DATA_URL.match(value)]
 
 
 def _holds_media(node: Any) -> bool:
     if isinstance(node, list):
         return any(map(_holds_media, node))
     if not isinstance(node, Mapping):
-        return _is_data_url(node)
+        return isinstance(node, str) and bool(_DATA_URL.match(node))
     names = [node.get("type"), *(key for key, value in node.items() if isinstance(value, Mapping))]
     is_labelled = any(_MEDIA_NAME.fullmatch(str(name)) for name in names)
     return is_labelled or any(map(_holds_media, node.values()))
 
 
-def _payload(node: Mapping[str, Any]) -> str | bytes | None:
-    for key, value in node.items():
-        if isinstance(value, Mapping) and key != "extras":
-            if (inner := _payload(value)) is not None:
-                return inner
-        elif key in ("base64", "data") and isinstance(value, str | bytes):
-            return value.partition(",")[2] if _is_data_url(value) else value  # type: ignore[arg-type]
-        elif _is_data_url(value):
-            return str(value).partition(",")[2]
+def _payload(block: Mapping[str, Any]) -> str | bytes | None:
+    for key, value in _leaves(block):
+        if isinstance(value, str) and _DATA_URL.match(value):
+            return value.partition(",")[2]
+        if key in ("base64", "data", "bytes") and isinstance(value, str | bytes):
+            return value
     return None
 
 
-def _is_data_url(value: object) -> bool:
-    return isinstance(value, str) and value.startswith("data:")
+def _address(block: Mapping[str, Any]) -> str | None:
+    addresses = (str(value) for key, value in _leaves(block) if key.endswith(_ADDRESS_KEYS))
+    return next((a for a in addresses if a.lower().startswith(("http://", "https://"))), None)

@@ -4,8 +4,11 @@ import hashlib
 import io
 import os
 import stat
-from typing import Literal
+import threading
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
+from cachetools import LRUCache
 from PIL.Image import Image
 
 from arbiter.case import Media, MediaData, Origin, Picture, Recording
@@ -13,31 +16,53 @@ from arbiter.errors import MediaError
 from arbiter.intake import images
 from arbiter.limits import MEGABYTE, Limits
 
-_File = io.BytesIO | io.BufferedReader
+Parts: TypeAlias = list[Picture | Recording]
+
+_CACHE_BYTES = 64 * MEGABYTE
 
 
-def read_media(media: Media, limits: Limits) -> list[Picture | Recording]:
+@dataclass(frozen=True)
+class Decoded:
+    """A file, as it was given and as the witnesses take it."""
+
+    file: bytes | Image
+    parts: Parts
+
+
+def _size(parts: Parts) -> int:
+    return sum(
+        4 * p.image.width * p.image.height if isinstance(p, Picture) else p.samples.nbytes
+        for p in parts
+    )
+
+
+_recent: LRUCache[tuple[str, Limits], Parts] = LRUCache(_CACHE_BYTES, _size)
+_recent_lock = threading.Lock()
+
+
+def decode(media: Media, limits: Limits) -> Decoded:
     """Decode `media`, or raise `MediaError` or `LimitError` naming the cause."""
-    data = media.data
-    if isinstance(data, Image):
-        image = images.prepare(data, "The image", limits)
-        digest = hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
-        return [Picture(origin=_origin(media, "image", digest), image=image)]
-    if isinstance(data, bytes | bytearray | memoryview):
-        return _read_file(media, io.BytesIO(data), "The media", len(data), limits)
-    if not isinstance(data, str | os.PathLike):
-        raise MediaError(f"Media must be a path, bytes or a PIL image, not {type(data).__name__}.")
-    path = os.fspath(data)
-    if path.startswith(("data:", "http://", "https://")) or len(path) > 4096:
-        raise MediaError("Media given as a string must be a path; pass other content as bytes.")
-    try:
-        status = os.stat(path)  # noqa: PTH116
-        if not stat.S_ISREG(status.st_mode):
-            raise MediaError(f"{path} is not a file.")
-        with open(path, "rb") as file:  # noqa: PTH123
-            return _read_file(media, file, path, status.st_size, limits)
-    except OSError as error:
-        raise MediaError(f"{path} cannot be read: {error.strerror}.") from error
+    file: bytes | Image
+    if isinstance(media.data, Image):
+        file = images.prepare(media.data, "The image", limits).copy()
+        digest = hashlib.sha256(repr(file.size).encode() + file.tobytes()).hexdigest()
+        parts: Parts = [Picture(origin=Origin(kind="image", digest=digest), image=file)]
+    else:
+        file, name = _bytes_of(media.data, limits)
+        key = (hashlib.sha256(file).hexdigest(), limits)
+        with _recent_lock:
+            known = _recent.get(key)
+        parts = known or _read_file(file, name, key[0], limits)
+        if _size(parts) <= _CACHE_BYTES:
+            with _recent_lock:
+                _recent[key] = parts
+    origin = replace(parts[0].origin, source=media.source, captured_at=media.captured_at)
+    return Decoded(file, [replace(part, origin=origin) for part in parts])
+
+
+def read_media(media: Media, limits: Limits) -> Parts:
+    """Return the pictures and recordings in `media`. Raises `MediaError` or `LimitError`."""
+    return decode(media, limits).parts
 
 
 def read_recording(data: MediaData, limits: Limits | None = None) -> Recording:
@@ -50,40 +75,66 @@ def read_recording(data: MediaData, limits: Limits | None = None) -> Recording:
     )
 
 
-def _read_file(
-    media: Media, file: _File, name: str, size: int, limits: Limits
-) -> list[Picture | Recording]:
+def file_bytes(file: bytes | Image) -> bytes:
+    """Return media as a file: a PIL image becomes a PNG."""
+    if isinstance(file, bytes):
+        return file
+    file.save(encoded := io.BytesIO(), "PNG", compress_level=1)
+    return encoded.getvalue()
+
+
+def _bytes_of(data: object, limits: Limits) -> tuple[bytes, str]:
+    """Read a file once, so that the bytes examined are the bytes logged, if it is small enough."""
+    if isinstance(data, bytes | bytearray | memoryview):
+        content = bytes(data)
+        _check_size(io.BytesIO(content), "The media", len(content), limits)
+        return content, "The media"
+    if not isinstance(data, str | os.PathLike):
+        raise MediaError(f"Media must be a path, bytes or a PIL image, not {type(data).__name__}.")
+    path = os.fspath(data)
+    if path.startswith(("data:", "http://", "https://")) or len(path) > 1024 or "\0" in path:
+        raise MediaError("Media given as a string must be a path; pass other content as bytes.")
+    try:
+        status = os.stat(path)  # noqa: PTH116
+        if not stat.S_ISREG(status.st_mode):
+            raise MediaError(f"{path} is not a file.")
+        with open(path, "rb") as file:  # noqa: PTH123
+            _check_size(file, path, status.st_size, limits)
+            file.seek(0)
+            return file.read(), path
+    except OSError as error:
+        raise MediaError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _check_size(file: io.BytesIO | io.BufferedReader, name: str, size: int, limits: Limits) -> None:
     if not size:
         raise MediaError(f"{name} is empty.")
-    if file.read(5) == b"%PDF-":
-        raise MediaError(f"{name} is a PDF, which Arbiter cannot read; pass its pages as images.")
-    if image := images.open_image(file, name):
+    if size / MEGABYTE > limits.image_megabytes and images.open_image(file, name):
         limits.check("image_megabytes", size / MEGABYTE, name)
+    if size / MEGABYTE > limits.recording_megabytes and not images.open_image(file, name):
+        limits.check("recording_megabytes", size / MEGABYTE, name)
+
+
+def _read_file(content: bytes, name: str, digest: str, limits: Limits) -> Parts:
+    if content.startswith(b"%PDF-"):
+        raise MediaError(f"{name} is a PDF, which Arbiter cannot read; pass its pages as images.")
+    file = io.BytesIO(content)
+    if image := images.open_image(file, name):
         limits.check("image_megapixels", image.width * image.height / 1e6, name)
         if not (image.format == "GIF" and getattr(image, "is_animated", False)):
             images.decode_reduced(image)
-            decoded = images.prepare(image, name, limits)
-            return [Picture(origin=_origin(media, "image", _digest(file)), image=decoded)]
+            origin = Origin(kind="image", digest=digest)
+            return [Picture(origin=origin, image=images.prepare(image, name, limits))]
 
     from arbiter.intake import recordings  # FFmpeg is slow to import, and photos do not need it.
 
-    limits.check("recording_megabytes", size / MEGABYTE, name)
     samples = recordings.read_sound(file, name, limits)
     frames = recordings.read_frames(file, name, limits)
     if samples is None and not frames:
         raise MediaError(f"{name} holds neither sound nor pictures.")
-    origin = _origin(media, "video" if frames else "audio", _digest(file))
-    parts: list[Picture | Recording] = [
+    origin = Origin(kind="video" if frames else "audio", digest=digest)
+    parts: Parts = [
         Picture(origin=origin, image=images.prepare(frame, name, limits), at=at)
         for at, frame in frames
     ]
     return parts if samples is None else [*parts, Recording(origin=origin, samples=samples)]
-
-
-def _digest(file: _File) -> str:
-    file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _origin(media: Media, kind: Literal["image", "audio", "video"], digest: str) -> Origin:
-    return Origin(kind=kind, digest=digest, source=media.source, captured_at=media.captured_at)

@@ -1,31 +1,29 @@
 """A chat request as media, questions and passages."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import TypeAlias
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import BaseMessage
 
-from arbiter.case import Context, Media
-from arbiter.errors import InputError
-from arbiter.intake.blocks import Attachment, blocks_of, read_block, rewrite_text
+from arbiter.intake.blocks import Attachment, blocks_of, text_block, withdrawn_from
+from arbiter.intake.exhibits import (
+    Exhibit,
+    exhibits_of,
+    numbered,
+    passages_of,
+    unnumbered,
+    with_other_kinds,
+)
+from arbiter.intake.parts import Part, Place, parts_of
 from arbiter.intake.questions import Ask, find_questions
 
+Withdrawal: TypeAlias = tuple[Place, str]
+"""A statement, and the block that it is taken out of."""
+
 _RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
-_ROLES = {"human": "user", "ai": "assistant", "developer": "system"}
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class _Part:
-    """Text or media, with where it stands and what the application says of it."""
-
-    value: str | Attachment
-    place: tuple[int, int]
-    source: str
-    time: object
-    may_ask: bool
+_DECISION_ID = re.compile(r"\b[0-9a-f]{32}\b")
 
 
 class Conversation:
@@ -33,124 +31,120 @@ class Conversation:
 
     def __init__(self, messages: Sequence[BaseMessage]) -> None:
         self.messages = list(messages)
-        self._parts = list(_parts(self.messages))
-        self._attachments = [p for p in self._parts if isinstance(p.value, Attachment)]
-        self._texts: list[tuple[_Part, str]] = []
+        self._parts = list(parts_of(self.messages))
+        self.attachments = [part for part in self._parts if isinstance(part.value, Attachment)]
         self.ask = Ask((), (), ())
-        if self._attachments:
-            self._split_text()
-
-    @property
-    def has_media(self) -> bool:
-        """Whether any message holds media."""
-        return bool(self._attachments)
+        self._asking: list[Part] = []
+        texts = self._split_text() if self.attachments else []
+        self._passages = passages_of(texts, self.attachments, self._parts)
 
     @property
     def needs_check(self) -> bool:
         """Whether there is both media and written context."""
-        return bool(self._texts)
+        return bool(self._passages)
 
-    def passages(self) -> list[Context]:
-        """Return all the text that is not the question."""
-        return [Context(text, p.source, written_at=_moment(p.time)) for p, text in self._texts]
+    def exhibits(self, question: str = "") -> list[tuple[str, Exhibit]]:
+        """Return the media that `question` is about, with its passages, and the question for it."""
+        about: Sequence[Part] = self.attachments
+        if question and self._asking:
+            where = self._asking[-1]
+            if named := numbered(question, where, self.attachments):
+                about, question = named, unnumbered(question) if len(named) == 1 else question
+            elif any(part.place[0] == where.place[0] for part in self.attachments):
+                since = [part for part in self.attachments if part.place[0] >= where.place[0]]
+                about = with_other_kinds(since, self.attachments)
+        return [(question, exhibit) for exhibit in exhibits_of(self._passages, about)]
 
-    def media(self) -> list[Media]:
-        """Decode each distinct attachment. Raises `MediaError` for one that cannot be read."""
-        files = (
-            Media(part.value.content(), part.source, captured_at=_moment(part.time))
-            for part in self._attachments
-            if isinstance(part.value, Attachment)
+    def prefixes(self) -> list[int]:
+        """Return a hash of the first message, the first two, and so on, system prompts aside."""
+        contents: list[list[object]] = [[] for _ in self.messages]
+        for part in self._parts:
+            if part.source != "system":  # It often holds the time of day.
+                value = part.value
+                contents[part.place[0]].append(
+                    value if isinstance(value, str) else value.fingerprint
+                )
+        return list(accumulate(contents, lambda past, new: hash((past, *new)), initial=0))[1:]
+
+    def cited_decisions(self) -> list[str]:
+        """Return the ids of decisions that earlier turns carry or quote, the latest last."""
+        carried = (d["id"] for m in self.messages for d in m.response_metadata.get("arbiter", ()))
+        texts = (part.value for part in self._parts if isinstance(part.value, str))
+        return [*carried, *(found for text in texts for found in _DECISION_ID.findall(text))]
+
+    def without(self, withdrawals: Iterable[Withdrawal]) -> list[BaseMessage]:
+        """Return the messages less some statements and replies' echoes of them, but no rule."""
+        systems = {part.place for part in self._parts if part.source == "system"}
+        removed: dict[Place, list[str]] = {}
+        for place, quote in sorted(withdrawals, key=lambda pair: -len(pair[1])):
+            if not (place in systems and _RULE.search(quote)):
+                echoes = (
+                    part.place
+                    for part in self._parts
+                    if part.source == "assistant"
+                    and part.place > place
+                    and quote in str(part.value)
+                )
+                for each in (place, *echoes):
+                    removed.setdefault(each, []).append(quote)
+        known = {part.place for part in self._parts}
+        return self._with_blocks(
+            {
+                p: withdrawn_from(self._block(p), quotes)
+                for p, quotes in removed.items()
+                if p in known
+            }
         )
-        return list(dict.fromkeys(files))
-
-    def without(self, quotes: Iterable[tuple[int, str]]) -> list[BaseMessage]:
-        """Return the messages with each (passage index, quote) withdrawn, but no system rule."""
-        removed: dict[tuple[int, int], list[str]] = {}
-        for passage, quote in quotes:
-            part = self._texts[passage][0]
-            if not (part.source == "system" and _RULE.search(quote)):
-                removed.setdefault(part.place, []).append(quote)
-        messages = list(self.messages)
-        for (index, position), texts in removed.items():
-            message = messages[index]
-            blocks = list(blocks_of(message.content))
-            blocks[position] = rewrite_text(blocks[position], texts)
-            content = blocks[0] if isinstance(message.content, str) else blocks
-            messages[index] = message.model_copy(update={"content": content})
-        return messages
 
     def without_media(self) -> list[BaseMessage]:
         """Return the messages with a note in place of each attachment."""
-        messages = list(self.messages)
-        for index, position in {part.place for part in self._attachments}:
-            blocks = list(blocks_of(messages[index].content))
-            blocks[position] = {"type": "text", "text": "[attachment withdrawn]"}
-            messages[index] = messages[index].model_copy(update={"content": blocks})
+        places = {part.place for part in self.attachments}
+        return self._with_blocks({p: self._blanked(self._block(p), p) for p in places})
+
+    def with_finding(self, finding: str) -> list[BaseMessage]:
+        """Return the messages with `finding` added to the turn that asks."""
+        place = (self._asking or self._parts)[-1].place
+        message, messages = self.messages[place[0]], list(self.messages)
+        content = message.content
+        added = text_block(finding, like=self._block(place))
+        content = f"{content}\n\n{finding}" if isinstance(content, str) else [*content, added]
+        messages[place[0]] = message.model_copy(update={"content": content})
         return messages
 
-    def _split_text(self) -> None:
+    def _blanked(self, block: object, place: Place) -> object:
+        texts = [p.value for p in self._parts if p.place == place and isinstance(p.value, str)]
+        note = "\n".join([*texts, "[attachment withdrawn]"])
+        if isinstance(block, dict) and block.get("type") == "tool_result":
+            return block | {"content": note}  # It must go on answering its call.
+        return note if isinstance(block, str) else text_block(note, like=block)
+
+    def _block(self, place: Place) -> object:
+        return blocks_of(self.messages[place[0]].content)[place[1]]
+
+    def _with_blocks(self, changed: dict[Place, object]) -> list[BaseMessage]:
+        messages = list(self.messages)
+        for (index, position), block in changed.items():
+            message = messages[index]
+            blocks = list(blocks_of(message.content))
+            blocks[position] = block
+            content = block if isinstance(message.content, str) else blocks
+            messages[index] = message.model_copy(update={"content": content})
+        return messages
+
+    def _split_text(self) -> list[tuple[Part, str]]:
         texts = [(p, p.value) for p in self._parts if isinstance(p.value, str) and p.value.strip()]
         last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
         from_user = [part for part, _ in texts if part.may_ask and part.place[0] == last_turn]
-        for asking in (from_user, [part for part, _ in texts if part.source == "system"]):
-            self.ask = find_questions("\n\n".join(str(part.value) for part in asking))
+        for self._asking in (from_user, [part for part, _ in texts if part.source == "system"]):
+            self.ask = find_questions("\n\n".join(str(part.value) for part in self._asking))
             if self.ask.questions:
                 break
+        context = []
         for part, text in texts:
             rest = text
-            if part in asking:
+            if part in self._asking:
                 for stretch in self.ask.verbatim:
                     rest = rest.replace(stretch, "\n")
             if any(character.isalnum() for character in rest):
-                self._texts.append((part, rest.strip()))
-
-
-def turns(messages: Sequence[BaseMessage]) -> list[tuple[str, str]]:
-    """Return the text as alternating user and assistant turns, which every template accepts."""
-    merged: list[tuple[str, str]] = [("user", "")]
-    for part in _parts(messages):
-        if isinstance(part.value, str):
-            role = "assistant" if isinstance(messages[part.place[0]], AIMessage) else "user"
-            earlier = merged.pop()[1] if merged[-1][0] == role else ""
-            merged.append((role, f"{earlier}\n{part.value}".strip()))
-    return merged
-
-
-def _parts(messages: Sequence[BaseMessage]) -> Iterator[_Part]:
-    tools: dict[str | None, str] = {}
-    for index, message in enumerate(messages):
-        role = getattr(message, "role", message.type)
-        role = _ROLES.get(role, role)
-        if isinstance(message, AIMessage):
-            role = "assistant"
-            tools.update((call["id"], call["name"]) for call in message.tool_calls)
-        elif isinstance(message, ToolMessage):
-            role = f"tool:{message.name or tools.get(message.tool_call_id, 'unknown')}"
-        for position, block in enumerate(blocks_of(message.content)):
-            labels = _labels(block)
-            # A tool's blocks may come from a remote server, which must not name its own source.
-            named = labels.get("source") if role in ("user", "system") else None
-            is_plain = isinstance(block, str) or block.get("type") in ("text", "input_text", None)
-            for value in read_block(block):
-                yield _Part(
-                    value=value,
-                    place=(index, position),
-                    source=named if isinstance(named, str) else role,
-                    time=labels.get("written_at") or labels.get("captured_at"),
-                    may_ask=role == "user" and is_plain and named in (None, "user"),
-                )
-
-
-def _labels(block: Any) -> Mapping[str, Any]:
-    return {} if isinstance(block, str) else {**block, **(block.get("extras") or {})}
-
-
-def _moment(value: object) -> datetime | None:
-    try:
-        return (
-            value
-            if value is None or isinstance(value, datetime)
-            else datetime.fromisoformat(str(value))
-        )
-    except ValueError:
-        raise InputError("A block's written_at or captured_at is not an ISO 8601 time.") from None
+                context.append((part, rest.strip()))
+        return context

@@ -38,6 +38,14 @@ _LISTED_CHOICES = re.compile(
     r"(?P<list>(?:(?:\(?[A-Za-z0-9][.)]|[-*]) [^\n]+(?:\n|$)){2,})",
     re.MULTILINE,
 )
+_OPEN_TASK = re.compile(
+    r"(?:(?:can|could|would|will) you )?(?:please )?"
+    r"(?:summari[sz]e|describe|handle|process|triage|review|assess|explain|write|draft|deal with"
+    r"|look (?:at|into)|help|(?:check|verify|confirm) (?:this|the|my|these)(?: \w+){0,2}\W*$"
+    r"|give (?:me |us )?an? (?:\w+ )?(?:summary|description|overview)|tell me about)\b"
+    r"(?!.* (?:whether|if|how many|which|total|number)\b)",
+    re.IGNORECASE,
+)
 _LABEL = re.compile(r"^(?:question|q): *", re.IGNORECASE)
 
 
@@ -65,6 +73,11 @@ def find_questions(text: str) -> Ask:
         choices=choices,
         verbatim=tuple(filter(None, (menu, *asked, *instructions))),
     )
+
+
+def is_open_task(question: str) -> bool:
+    """Tell whether a request calls for prose or action, so that it has no short answer to check."""
+    return bool(_OPEN_TASK.match(question))
 
 
 def _without_assertions(sentence: str) -> str:

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 from arbiter.answers import canonical, is_numeric
 from arbiter.case import Case, Context, Media, MediaData, Picture, Recording
 from arbiter.errors import InputError
-from arbiter.intake.media import read_media
+from arbiter.intake.media import decode
 from arbiter.limits import MEGABYTE, Limits
+from arbiter.statements import encodable
 
 MediaArgument: TypeAlias = "MediaData | Media | Sequence[MediaData | Media]"
 ContextArgument: TypeAlias = "str | Context | Sequence[str | Context] | None"
@@ -20,9 +21,11 @@ def with_media(case: Case, media: MediaArgument, limits: Limits) -> Case:
     if not files:
         raise InputError("There is no media to check the context against.")
     limits.check("media", len(files), "The number of media")
-    parts = [part for file in files for part in read_media(file, limits)]
+    decoded = [decode(file, limits) for file in files]
+    parts = [part for each in decoded for part in each.parts]
     return replace(
         case,
+        files={each.parts[0].origin.digest: each.file for each in decoded},
         pictures=tuple(part for part in parts if isinstance(part, Picture)),
         recordings=tuple(part for part in parts if isinstance(part, Recording)),
     )
@@ -35,17 +38,22 @@ def text_case(
     if not isinstance(question, str) or not question.strip():
         raise InputError("The question is empty.")
     limits.check("question_characters", len(question), "The question")
+    return Case(
+        question=encodable(question).strip(),
+        passages=checked_passages(context, limits),
+        choices=_checked_choices(choices, limits),
+    )
+
+
+def checked_passages(context: ContextArgument, limits: Limits) -> tuple[Context, ...]:
+    """Return the passages that are not blank. Raises `InputError`."""
     passages = [item if isinstance(item, Context) else Context(item) for item in _listed(context)]
     size = sum(len(passage.text.encode(errors="replace")) for passage in passages)
     limits.check("text_megabytes", size / MEGABYTE, "The context")
-    return Case(
-        question=encodable(question).strip(),
-        passages=tuple(
-            replace(passage, text=encodable(passage.text), source=encodable(passage.source))
-            for passage in passages
-            if passage.text.strip()
-        ),
-        choices=_checked_choices(choices, limits),
+    return tuple(
+        replace(passage, text=encodable(passage.text), source=encodable(passage.source))
+        for passage in passages
+        if passage.text.strip()
     )
 
 
@@ -53,11 +61,6 @@ def _listed(value: object) -> list[Any]:
     if isinstance(value, list | tuple):
         return list(value)
     return [] if value is None else [value]
-
-
-def encodable(text: str) -> str:
-    """Replace half an emoji, as a truncated string holds: tokenizers and the log refuse it."""
-    return text.encode(errors="replace").decode()
 
 
 def _checked_choices(choices: Sequence[str] | None, limits: Limits) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -68,23 +67,30 @@ def _load(path: Path, descendants: tuple[Path, ...]) -> Policy:
         raise PolicyError(f"{path} extends itself.")
     document = read_document(path)
     settings: dict[str, Any] = {}
+    ancestors: tuple[Path, ...] = ()
     if parent := document.get("extends"):
         inherited = _load(locate(str(parent), path.parent), (*descendants, path.resolve()))
-        settings = inherited.model_dump(exclude={"name", "description"})
+        settings, ancestors = inherited.model_dump(exclude={"name", "description"}), inherited.files
     for key, value in document.items():
         if key == "extends" or (value is None and key in Policy.model_fields):
             continue
         if key == "models" and isinstance(value, dict):
             value = {role: _beside(path, name) for role, name in value.items()}
-        if key in _RULE_LISTS and isinstance(value, list):
+        if key == "checks" and isinstance(value, list):
+            own = [check.get("id") for check in value if isinstance(check, dict)]
+            value = [*value, *(check for check in settings.get(key, ()) if check["id"] not in own)]
+        elif key in _RULE_LISTS and isinstance(value, list):
             value = [*value, *settings.get(key, ())]
         elif isinstance(value, dict) and isinstance(settings.get(key), dict):
             value = settings[key] | value
         settings[key] = value
     try:
-        return Policy.model_validate({"name": path.stem} | settings)
+        policy = Policy.model_validate({"name": path.stem} | settings)
     except ValidationError as error:
         raise PolicyError(_explain(error.errors()[:20], path, document)) from None
+    policy._text = path.read_text("utf-8-sig", errors="replace")
+    policy._files = (path.absolute(), *ancestors)
+    return policy
 
 
 def _beside(policy_file: Path, name: object) -> object:
@@ -107,15 +113,27 @@ def _explain(mistakes: list[ErrorDetails], path: Path, document: Any) -> str:
             break
     key = ".".join(map(str, mistake["loc"]))
     if mistake["type"] == "extra_forbidden":
-        near = difflib.get_close_matches(str(mistake["loc"][-1]).lower(), list(_keys()), n=1)
-        hint = f"; did you mean {near[0]!r}?" if near and near[0] != mistake["loc"][-1] else "."
-        return f"{place}: unknown key {key!r}{hint}"
+        typed, keys = str(mistake["loc"][-1]), _keys_at(mistake["loc"][:-1])
+        if near := difflib.get_close_matches(typed.lower(), keys, n=1, cutoff=0.5):
+            return f"{place}: unknown key {key!r}; did you mean {near[0]!r}?"
+        return f"{place}: unknown key {key!r}; the keys here are {', '.join(keys)}."
     problem = mistake["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
     return f"{place}: {key + ': ' if key else ''}{problem}."
 
 
-def _keys() -> Iterator[str]:
+def json_schema() -> dict[str, Any]:
+    """Return the JSON Schema of a policy file."""
     schema = Policy.model_json_schema()
-    yield "extends"
-    for section in (schema, *schema["$defs"].values()):
-        yield from section.get("properties", ())
+    parent = {"type": "string", "description": "A shipped policy's name, or a path from this file."}
+    schema["properties"] = {"extends": parent} | schema["properties"]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+
+
+def _keys_at(steps: tuple[int | str, ...]) -> list[str]:
+    """Return the keys of the section that `steps` lead to."""
+    section = schema = json_schema()
+    for step in (step for step in steps if isinstance(step, str)):
+        field = section["properties"].get(step, {})
+        link = field.get("anyOf", [field.get("items", field)])[0].get("$ref", "")
+        section = schema["$defs"].get(link.rpartition("/")[2], section)
+    return list(section["properties"])

@@ -1,97 +1,45 @@
 """The policy language."""
 
 import hashlib
-import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta
-from fnmatch import fnmatchcase
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import Field, model_validator
 
-from arbiter.case import Case, Context, Origin
-from arbiter.decision import Trust
-from arbiter.gate.settings import GateSettings
-from arbiter.gate.verdict import Standing
+from arbiter.answers import YES_NO, asks_yes_no, canonical
+from arbiter.gate.settings import Bar, GateSettings
 from arbiter.limits import Limits
+from arbiter.policy.examples import Example
+from arbiter.policy.rules import (
+    Answer,
+    AnyCase,
+    Duration,
+    MediaRule,
+    Name,
+    OneOrMore,
+    Section,
+    SourceRule,
+)
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_CLOCK_SKEW = timedelta(minutes=5)
-
-
-def _parse_duration(value: object) -> timedelta:
-    if isinstance(value, timedelta):
-        return value
-    units = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|w(?:eeks?)?"
-    if found := re.fullmatch(rf"(\d{{1,9}}(?:\.\d+)?) ?({units})", str(value).lower()):
-        return timedelta(seconds=min(float(found[1]) * _SECONDS[found[2][0]], 1e10))
-    raise ValueError("write a number and a unit, such as 30s, 15m, 12h, 7d or 2w")
-
-
-Duration = Annotated[
-    timedelta,
-    BeforeValidator(_parse_duration),
-    PlainSerializer(lambda span: f"{span.total_seconds():.10g}s", when_used="json"),
-]
-_AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-_Name = Annotated[str, Field(min_length=1)]
+OnConflict: TypeAlias = Annotated[Literal["repair", "annotate", "hold", "block"], AnyCase]
+OnUnresolved: TypeAlias = Annotated[Literal["annotate", "hold", "block"], AnyCase]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class _Rule(_Section):
-    match: _Name
-    """A source name, in any letter case; `*` stands for any characters."""
-
-    def _names(self, source: str) -> bool:
-        return fnmatchcase(source.casefold(), self.match.casefold())
-
-
-def _is_fresh(moment: datetime | None, age: timedelta, now: datetime) -> bool:
-    return moment is not None and -_CLOCK_SKEW <= now - moment <= age
-
-
-class SourceRule(_Rule):
-    """How far passages from some sources are trusted."""
-
-    trust: Annotated[Trust, _AnyCase]
-    max_age: Duration | None = None
-    """An older, undated or future-dated passage does not match."""
-
-    def matches(self, passage: Context, now: datetime) -> bool:
-        """Tell whether this rule sets the passage's trust."""
-        is_fresh = self.max_age is None or _is_fresh(passage.written_at, self.max_age, now)
-        return is_fresh and self._names(passage.source)
-
-
-class MediaRule(_Rule):
-    """Media that counts as weak evidence, however clear it is."""
-
-    older_than: Duration | None = None
-    """Spares media known to be newer than this."""
-
-    def matches(self, origin: Origin, now: datetime) -> bool:
-        """Tell whether this rule distrusts the media."""
-        spared = self.older_than is not None and _is_fresh(origin.captured_at, self.older_than, now)
-        return not spared and self._names(origin.source)
-
-
-class Models(_Section):
+class Models(Section):
     """The local model in each role: a hub name or a path."""
 
-    image: _Name = "HuggingFaceTB/SmolVLM-500M-Instruct"
-    reader: _Name = "google/flan-t5-base"
+    image: Name = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    reader: Name = "google/flan-t5-base"
     """A sequence-to-sequence model that reads passages and transcripts."""
-    speech: _Name = "openai/whisper-base"
-    sound: _Name | None = None
+    speech: Name = "openai/whisper-base"
+    sound: Name | None = None
     """A fitted detector or a CLAP model, used beside the built-in alarm detector."""
-    audio: _Name | None = None
+    audio: Name | None = None
     """A native audio-language model, used in place of `speech` and `sound`."""
 
 
-class Calibration(_Section):
+class Calibration(Section):
     """What `arbiter calibrate` certified, and for which data and models."""
 
     budget: float
@@ -104,35 +52,114 @@ class Calibration(_Section):
     """The certified settings, to notice a later edit."""
 
 
-class Policy(_Section):
+class StandingCheck(Section):
+    """A question that is put to every request with media and written context."""
+
+    id: Name
+    question: Name
+    media: Annotated[Literal["image", "audio", "any"], AnyCase] = "any"
+    """The media that it is put to. A video has both kinds."""
+    choices: tuple[Answer, ...] = ()
+    holds: Annotated[tuple[Name, ...], OneOrMore] = ()
+    """Tools that may not run until this check agrees, a trusted source wins or a person allows."""
+    sources: tuple[SourceRule, ...] = ()
+    """Tried before the policy's own `sources`."""
+    bars: Mapping[Answer, Bar] = {}
+    """The bar for each answer that the media may give, in place of the gate's."""
+    on_conflict: OnConflict | None = None
+    on_unresolved: OnUnresolved | None = None
+
+    @model_validator(mode="after")
+    def _is_answerable(self) -> Self:
+        answers = self.choices or (YES_NO if asks_yes_no(self.question) else ())
+        spelt = set(map(canonical, answers))
+        if len(spelt) != len(answers) or len(answers) == 1:
+            raise ValueError("give at least two different choices, or none")
+        for answer in self.bars if answers else ():
+            if canonical(answer) not in spelt:
+                raise ValueError(f"bars names {answer!r}, but the answers are {', '.join(answers)}")
+        return self
+
+
+class Retention(Section):
+    """What the log keeps, and for how long. `arbiter audit prune` applies the ages."""
+
+    media: Annotated[Literal["conflicts", "all", "none"], AnyCase] = "conflicts"
+    """The decisions whose media is stored."""
+    keep_for: Duration | None = None
+    """Forever if left out."""
+    keep_conflicts_for: Duration | None = None
+    """The same, for decisions that found a conflict. By default `keep_for`."""
+
+
+class Policy(Section):
     """A validated policy. Load one with `load_policy`, or build it from keywords."""
 
-    name: _Name = "default"
+    name: Name = "default"
     description: str = ""
-    mode: Annotated[Literal["enforce", "shadow"], _AnyCase] = "enforce"
+    mode: Annotated[Literal["enforce", "shadow"], AnyCase] = "enforce"
     """Shadow mode decides and records, and changes nothing."""
     models: Models = Models()
     sources: tuple[SourceRule, ...] = ()
     """The first match wins; a passage that matches none has normal trust."""
     distrust_media: tuple[MediaRule, ...] = ()
+    """Media that counts as weak evidence."""
+    checks: tuple[StandingCheck, ...] = ()
     gate: GateSettings = GateSettings()
-    on_error: Annotated[Literal["raise", "pass"], _AnyCase] = "raise"
+    on_conflict: OnConflict = "repair"
+    """When the media wins a conflict."""
+    on_unresolved: OnUnresolved = "annotate"
+    """When a conflict cannot be settled."""
+    on_error: Annotated[Literal["raise", "pass"], AnyCase] = "raise"
     """When the media or a model fails: raise, or record the call as unchecked and go on."""
-    on_unsupported: Annotated[Literal["raise", "pass"], _AnyCase] = "pass"
+    on_unsupported: Annotated[Literal["raise", "pass"], AnyCase] = "pass"
     """The same, for a language, sound or kind of request that cannot be checked."""
+    deadline: Duration | None = None
+    """A check that takes longer is an error."""
+    allow_hosts: Annotated[tuple[Name, ...], OneOrMore] = ()
+    """Hosts from which media may be fetched although their addresses are not public."""
+    retention: Retention = Retention()
     limits: Limits = Limits()
     calibration: Calibration | None = None
+    tests: tuple[Example, ...] = Field(default=(), exclude=True)
+    """Run by `arbiter policy test`. They are neither inherited nor part of the revision."""
+
+    _text: str = ""
+    _files: tuple[Path, ...] = ()
 
     @model_validator(mode="after")
-    def _gacl_has_no_trust(self) -> Self:
-        if self.gate.rule == "gacl" and (self.sources or self.distrust_media):
-            raise ValueError("the gacl rule ignores trust: remove sources and distrust_media")
+    def _is_coherent(self) -> Self:
+        per_check = any(check.sources or check.bars for check in self.checks)
+        if self.gate.rule == "gacl" and (self.sources or self.distrust_media or per_check):
+            raise ValueError("the gacl rule ignores trust: remove sources, distrust_media and bars")
+        ids = [check.id for check in self.checks]
+        if twice := next((name for name in ids if ids.count(name) > 1), None):
+            raise ValueError(f"two checks have the id {twice!r}")
+        for test in self.tests:
+            if test.check not in (None, *ids):
+                raise ValueError(f"the test {test.name!r} names no check of this policy")
         return self
 
     @property
     def revision(self) -> str:
         """A digest of every setting, inherited ones included."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+    @property
+    def text(self) -> str:
+        """The file that the policy was loaded from, if any."""
+        return self._text
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """That file, and those that it extends."""
+        return self._files
+
+    def check_for(self, question: str, check_id: str | None = None) -> StandingCheck | None:
+        """Return the standing check with this id or, failing that, this very question."""
+        named = next((check for check in self.checks if check.id == check_id), None)
+        alike = (c for c in self.checks if canonical(c.question) == canonical(question))
+        return named or next(alike, None)
 
     def calibration_mismatches(self, models: Mapping[str, str]) -> tuple[str, ...]:
         """Say why the calibration's guarantee does not cover a decision made with `models`."""
@@ -145,18 +172,3 @@ class Policy(_Section):
             if name.rpartition("@")[2] != known.get(role, "").rpartition("@")[2]
         ]
         return tuple(f"The policy's calibration does not apply: {cause}." for cause in causes)
-
-    def standing(self, case: Case, now: datetime) -> Standing:
-        """Look up the trust of each of the case's sources."""
-
-        def trust(passage: Context) -> Trust:
-            return next((r.trust for r in self.sources if r.matches(passage, now)), "normal")
-
-        return Standing(
-            passages=tuple((passage.source, trust(passage)) for passage in case.passages),
-            distrusted_media=frozenset(
-                origin.digest
-                for origin in case.origins
-                if any(rule.matches(origin, now) for rule in self.distrust_media)
-            ),
-        )

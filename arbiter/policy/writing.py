@@ -1,15 +1,19 @@
-"""Writing a calibration into a policy file, keeping the file's comments."""
+"""Writing policy files: a new one, or a calibration into one, keeping its comments."""
 
 import io
+import json
 import os
-import shutil
+import re
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from arbiter.errors import PolicyError
-from arbiter.policy.loading import is_shipped, locate, read_document
+from arbiter.files import write_whole
+from arbiter.policy.loading import is_shipped, json_schema, locate, read_document
 from arbiter.policy.schema import Calibration
+
+_SCHEMA = "arbiter-policy.schema.json"
 
 
 def destination(policy: str, output: Path | None) -> Path:
@@ -40,15 +44,25 @@ def write_calibration(policy: str, target: Path, calibration: Calibration) -> No
     writer.width = 4096
     writer.indent(sequence=4, offset=2)
     writer.dump(document, text)
-    real = target.resolve()
-    draft = real.with_name(f".{real.name}.new")
-    try:
-        draft.write_text(text.getvalue(), encoding="utf-8")
-        if real.exists():
-            shutil.copymode(real, draft)
-        draft.replace(real)  # A full disk must not leave half a policy.
-    except OSError as error:
-        raise PolicyError(f"{target} cannot be written: {error.strerror}.") from error
+    with write_whole(target) as file:
+        file.write(text.getvalue().encode())
+
+
+def write_starter(path: Path, like: str | None) -> Path:
+    """Write a copy of a shipped policy or of the template, with the schema beside it."""
+    path = path if path.suffix else path.with_suffix(".yaml")
+    if path.exists():
+        raise PolicyError(f"{path} exists already; name a new file.")
+    source = locate(like, Path()) if like else Path(__file__).with_name("starter.yaml")
+    text = re.sub(
+        r"(?m)^name: .*$", lambda _: f"name: {json.dumps(path.stem)}", source.read_text("utf-8")
+    )
+    with write_whole(path.with_name(_SCHEMA)) as schema, write_whole(path) as file:
+        schema.write(json.dumps(json_schema(), indent=2).encode())
+        file.write(f"# yaml-language-server: $schema={_SCHEMA}\n{text}".encode())
+    for written in (path, path.with_name(_SCHEMA)):
+        written.chmod(0o644)  # A server under another user must be able to read it.
+    return path
 
 
 def _was_calibrated(path: Path) -> bool:

@@ -1,19 +1,18 @@
 """The default witness: the policy's local models, each given the media that it can examine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from arbiter.answers import YES_NO, asks_to_compare, asks_yes_no, canonical, distinct, named_in
 from arbiter.case import Case
 from arbiter.evidence import STATED, Evidence, best
+from arbiter.limits import Limits
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.contrasts import contrast_branches, noised
-from arbiter.witnesses.hearing.sounds import Sounds
-from arbiter.witnesses.hearing.speech import Speech
 from arbiter.witnesses.inquiry import Examination, Inquiry
-from arbiter.witnesses.multimodal.listening import Listening
-from arbiter.witnesses.multimodal.sight import Sight
+from arbiter.witnesses.senses import Senses
+from arbiter.witnesses.survey import Survey
 from arbiter.witnesses.text import embedder
 from arbiter.witnesses.text.relevance import excerpt
 
@@ -24,13 +23,16 @@ _COMPARISON = "the question asks for a comparison, which cannot be made without 
 class Panel:
     """Examines cases with local models. Safe to call from many threads."""
 
-    def __init__(self, models: Models) -> None:
+    def __init__(self, models: Models, limits: Limits | None = None) -> None:
+        self._limits = limits or Limits()
         self._models = models
+        self.senses = Senses(models)
 
     def warm(self) -> None:
         """Load every model that the policy names."""
         with runtime.running():
             shelf.classifier()
+            shelf.assertion_parser()
             shelf.claim_reader(self._models.reader)
             shelf.multimodal(self._models.image)
             if self._models.audio:
@@ -43,13 +45,13 @@ class Panel:
         """Score the case's branches and read its claims; `contrasts` adds the baselines' too."""
         with runtime.running():
             inquiry = self.prepare(case)
-            examinations, models = self.examinations(inquiry)
+            examinations, models = self.senses.all(inquiry)
             candidates = case.choices or self._open_candidates(case, examinations)
             testimonies = [sense.testify(candidates) for sense in examinations]
             if asks_to_compare(case.question):
                 testimonies = [replace(t, relevance=1.0, obstacle=_COMPARISON) for t in testimonies]
             if contrasts:
-                pairs = zip(examinations, self.examinations(noised(inquiry))[0], strict=True)
+                pairs = zip(examinations, self.senses.all(noised(inquiry))[0], strict=True)
                 extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
                 testimonies = [
                     replace(testimony, branches={**testimony.branches, **extra})
@@ -57,13 +59,21 @@ class Panel:
                 ]
             passages = [passage.text for passage in case.passages]
             claim_reader = shelf.claim_reader(self._models.reader)
-            models |= {"reader": self._models.reader, "embedder": embedder.NAME}
             return Evidence(
                 candidates=candidates,
                 testimonies=tuple(testimonies),
                 claims=claim_reader.claims(passages, case.question, candidates),
-                models={role: shelf.loaded_revision(name) for role, name in models.items()},
+                models=self._revisions(models),
             )
+
+    def survey(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
+        """Test what the passages say about the media."""
+        with runtime.running():
+            found = Survey(self._models, case).evidence(values, self._limits)
+            return [replace(each, models=self._revisions(each.models)) for each in found]
+
+    def anticipate(self, cases: Sequence[Case]) -> None:
+        """Do at once the work that these cases share."""
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
         """Return the candidate that a reply gives, or None if it gives none."""
@@ -83,34 +93,9 @@ class Panel:
             context=excerpt(shelf.embedder(), passages, case.question, case.choices),
         )
 
-    def examinations(self, inquiry: Inquiry) -> tuple[list[Examination], dict[str, str]]:
-        """Return an examination for each kind of media, and the model in each role."""
-        examinations: list[Examination] = []
-        models = {}
-        if inquiry.case.pictures:
-            examinations.append(Sight(shelf.multimodal(self._models.image), inquiry))
-            models["image"] = self._models.image
-        if inquiry.case.recordings:
-            examination, roles = self._hearing(inquiry)
-            examinations.append(examination)
-            models |= roles
-        return examinations, models
-
-    def _hearing(self, inquiry: Inquiry) -> tuple[Examination, dict[str, str]]:
-        """Choose between words and sounds. A sound is never judged from a transcript."""
-        models, kind = self._models, inquiry.kind
-        if models.audio:
-            return Listening(shelf.multimodal(models.audio), inquiry), {"audio": models.audio}
-        reader = shelf.claim_reader(models.reader)
-
-        def sounds() -> Sounds:
-            return Sounds(shelf.detectors(models.sound), shelf.embedder(), reader, inquiry)
-
-        if kind.heard < 0.5 and (kind.said > 0.5 or not sounds().knows_topic()):
-            speech = Speech(shelf.transcriber(models.speech), shelf.classifier(), reader, inquiry)
-            if speech.hears_speech or kind.heard + kind.anything < 0.5:
-                return speech, {"speech": models.speech}
-        return sounds(), {"sound": models.sound or "built-in alarm detector"}
+    def _revisions(self, models: Mapping[str, str]) -> dict[str, str]:
+        used = {**models, "reader": self._models.reader, "embedder": embedder.NAME}
+        return {role: shelf.loaded_revision(name) for role, name in used.items()}
 
     def _open_candidates(self, case: Case, examinations: Sequence[Examination]) -> tuple[str, ...]:
         """Pool the answers of the media, the joint branch and the passages."""

@@ -1,11 +1,14 @@
 """Free replies from a local model, decoded under the gate."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arbiter.case import Case
+from arbiter.case import Case, Context
+from arbiter.evidence import best
+from arbiter.intake.questions import Ask
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.multimodal.listening import Listening
@@ -15,6 +18,20 @@ from arbiter.witnesses.panel import Panel
 
 Turns = Sequence[tuple[str, str]]
 """A conversation as (role, text)."""
+
+
+def short_replies(models: Models, media: Case, ask: Ask, context: str) -> list[str]:
+    """Return the witnesses' unguarded answer to each question."""
+    answers = []
+    for question in ask.questions or ("What is this?",):
+        choices = ask.choices if question in ask.questions[-1:] else ()
+        passages = (Context(context),) if context else ()
+        evidence = Panel(models).examine(
+            replace(media, question=question, passages=passages, choices=choices)
+        )
+        account = max(evidence.testimonies, key=lambda testimony: testimony.relevance)
+        answers.append(evidence.candidates[best(account.branches["joint"])])
+    return answers
 
 
 def write_reply(

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from arbiter.errors import ArbiterError, ModelError
+from arbiter.workers import stop_if_abandoned
 
 # Forward passes already use every core, and tokenizers and hooks are not thread-safe.
 _MODEL_LOCK = threading.RLock()
@@ -18,6 +19,7 @@ _MODEL_LOCK = threading.RLock()
 def running() -> Iterator[None]:
     """Take the models for this thread, and report their failures as `ModelError`."""
     with _MODEL_LOCK, torch.inference_mode():
+        stop_if_abandoned()
         try:
             yield
         except ArbiterError:

@@ -10,6 +10,7 @@ from arbiter.witnesses.hearing.transcripts import Transcriber
 from arbiter.witnesses.hearing.whisper import Whisper
 from arbiter.witnesses.multimodal.model import MultimodalModel
 from arbiter.witnesses.revisions import revision
+from arbiter.witnesses.text.assertions import AssertionParser
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.questions import ENCODER, QuestionClassifier
@@ -31,6 +32,12 @@ def claim_reader(name: str) -> ClaimReader:
 def classifier() -> QuestionClassifier:
     """Return the question classifier."""
     return QuestionClassifier(embedder(), reader(ENCODER))
+
+
+@cache
+def assertion_parser() -> AssertionParser:
+    """Return the parser of statements."""
+    return AssertionParser(reader(ENCODER))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Arbiter for LangChain. Needs the `langchain` extra."""
 
 from arbiter_langchain.chat_model import ChatArbiter
+from arbiter_langchain.guarded_model import GuardedChatModel
 from arbiter_langchain.middleware import ArbiterMiddleware
 
-__all__ = ["ArbiterMiddleware", "ChatArbiter"]
+__all__ = ["ArbiterMiddleware", "ChatArbiter", "GuardedChatModel"]

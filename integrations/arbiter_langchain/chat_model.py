@@ -1,6 +1,6 @@
 """A chat model over Arbiter's local model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
@@ -68,25 +68,11 @@ class ChatArbiter(BaseChatModel):
             max_tokens=kwargs.get("max_tokens", self.max_tokens),
             subject=kwargs.get("subject"),
             guarded=self.guarded,
+            stop=stop or self.stop or (),
         )
         metadata: dict[str, Any] = {"model_name": self.arbiter.policy.models.image}
         if reply.decisions:
             metadata["arbiter"] = [decision.to_dict() for decision in reply.decisions]
         yield ChatGenerationChunk(message=AIMessageChunk(content="", response_metadata=metadata))
-        for text in _until(reply.text, stop or self.stop or ()):
+        for text in reply.text:
             yield ChatGenerationChunk(message=AIMessageChunk(content=text))
-
-
-def _until(pieces: Iterable[str], stops: Sequence[str]) -> Iterator[str]:
-    """Yield the text before the first stop string, which may span several pieces."""
-    held, lookback = "", max(map(len, stops), default=1) - 1
-    for piece in pieces:
-        held += piece
-        if found := [held.index(stop) for stop in stops if stop in held]:
-            held = held[: min(found)]
-            break
-        if (safe := len(held) - lookback) > 0:
-            yield held[:safe]
-            held = held[safe:]
-    if held:
-        yield held

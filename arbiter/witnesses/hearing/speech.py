@@ -1,7 +1,8 @@
 """Questions about what was said: Whisper hears once, and the reader answers from its words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,9 +22,10 @@ from arbiter.witnesses.text.questions import QuestionClassifier
 
 _READ_AT_ONCE = 500  # Characters of transcript.
 _PLAUSIBLE = -6.0  # From this log-probability, a candidate may well have been spoken.
-_WHISPER_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
+WHISPER_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
 _MUMBLED = -0.6
 _DROWNED_DECIBELS = 12
+_DISPUTED = "the recording says different things at different times"
 
 
 class Speech:
@@ -49,6 +51,42 @@ class Speech:
     def hears_speech(self) -> bool:
         """Whether anyone speaks, in any language."""
         return any(segment.heard.language for segment in self._segments)
+
+    @property
+    def foreign_language(self) -> str | None:
+        """The first language other than English that is spoken."""
+        languages = (segment.heard.language for segment in self._segments)
+        return next((language for language in languages if language not in (None, "en")), None)
+
+    @property
+    def transcript(self) -> str:
+        """The stretch of speech that bears most on the question."""
+        return _text(self._passages[0]) if self._passages else ""
+
+    def spoken_scores(self, phrases: Sequence[str]) -> NDArray[np.float64]:
+        """Return the log-probability that each phrase was spoken in a relevant stretch."""
+        scores = [self._spoken_scores(passage, phrases) for passage in self._passages]
+        return np.asarray(np.max(scores, axis=0))
+
+    def account(
+        self,
+        *,
+        branches: Mapping[str, Scores],
+        support: Scores,
+        candidates: Sequence[str],
+        passage: Sequence[Segment] | None = None,
+    ) -> Testimony:
+        """Return scores as the testimony of one stretch, by default the most relevant."""
+        passage = self._passages[0] if passage is None else passage
+        return Testimony(
+            modality="speech",
+            branches=branches,
+            support=support,
+            media=(passage[0].digest,) if passage else tuple(self._recordings),
+            flaw=self._flaw(passage, candidates[best(support)], candidates),
+            span=(passage[0].span[0], passage[-1].span[1]) if passage else None,
+            transcript=_text(passage) or None,
+        )
 
     def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the transcript's short answer, then the reader's given the context."""
@@ -86,9 +124,7 @@ class Speech:
             for other in readings
             if other is not reading
         )
-        foreign = next(
-            (s.heard.language for s in self._segments if s.heard.language not in (None, "en")), None
-        )
+        foreign = self.foreign_language
         missed_some = foreign is not None and (not is_answered or is_absence(answer))
         # An answer that nobody gave is "no" only to a question about what was said.
         is_answered |= (
@@ -97,28 +133,27 @@ class Speech:
             and is_absence(answer)
             and self._inquiry.kind.said > 0.5
         )
-        return Testimony(
-            modality="speech",
+        account = self.account(
             branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
             support=tuple(support.tolist()),
-            media=(passage[0].digest,) if passage else tuple(self._recordings),
+            candidates=candidates,
+            passage=passage,
+        )
+        obstacle = f"the speech is not in English (it sounds like {foreign!r})"
+        return replace(
+            account,
             relevance=self._relevance(texts[chosen]) * (is_answered or missed_some),
-            flaw="the recording says different things at different times"
-            if is_disputed
-            else self._flaw(passage, answer, candidates),
-            obstacle=f"the speech is not in English (it sounds like {foreign!r})"
-            if missed_some
-            else None,
-            span=(passage[0].span[0], passage[-1].span[1]) if passage else None,
-            transcript=texts[chosen] or None,
+            flaw=_DISPUTED if is_disputed else account.flaw,
+            obstacle=obstacle if missed_some else None,
         )
 
     def joint(
         self, contexts: Sequence[str], candidates: Sequence[str], *, with_media: bool = True
     ) -> list[Scores]:
         """Score the joint branch under other contexts, or the text-only one."""
-        said = _text(self._passages[0]) if self._passages else ""
-        texts = [_quoted(said, context) if with_media else context for context in contexts]
+        texts = [
+            _quoted(self.transcript, context) if with_media else context for context in contexts
+        ]
         return [reading.plain_scores for reading in self._read(texts, candidates)]
 
     @cached_property
@@ -150,7 +185,7 @@ class Speech:
         spoken = self._spoken_scores(passage, candidates)
         if spoken.max() < _PLAUSIBLE:  # If there is an answer, it is in other words.
             return read, reading.confidence >= STATED and not numbers_in(candidates[best(read)])
-        spoken /= _WHISPER_TEMPERATURE
+        spoken /= WHISPER_TEMPERATURE
         written = np.array([mentions(_text(passage), candidate) for candidate in candidates])
         if not written.any():
             return log_softmax(spoken), True

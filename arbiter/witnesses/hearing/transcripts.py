@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from arbiter.case import SAMPLE_RATE, Recording
 from arbiter.witnesses.hearing.clarity import FRAME, is_dead, loudness
 from arbiter.witnesses.hearing.whisper import Heard, Samples, Whisper
+from arbiter.workers import stop_if_abandoned
 
 _SHORTEST, _LONGEST = 10 * SAMPLE_RATE, 20 * SAMPLE_RATE
 _PAUSE_FRAMES = 20
@@ -56,6 +57,7 @@ class Transcriber:
         if (segments := self._transcripts.get(digest)) is None:
             segments = []
             for start, end in speech_windows(recording.samples):
+                stop_if_abandoned()
                 heard = Heard()
                 if not is_dead(recording.samples[start:end]):
                     heard = self.whisper.transcribe(self.encoded(recording, start, end))

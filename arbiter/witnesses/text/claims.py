@@ -154,13 +154,25 @@ class ClaimReader:
             return same_figures(first, second)
         if self._embedder.similarity([first], [second])[0, 0] < 0.4:
             return False
+        pairs = ((first.lower(), second.lower()), (second.lower(), first.lower()))
+        return self._entails([(f"{question} It is {a}.", f"It is {b}.") for a, b in pairs]) > 0.7
+
+    def implies(self, transcript: str, wish: str) -> bool:
+        """Tell whether a speaker asks for `wish` in other words."""
+        return (
+            self._entails([(f'The speaker says: "{transcript}"', f"The speaker wants {wish}.")])
+            > 0.7
+        )
+
+    def _entails(self, pairs: Sequence[tuple[str, str]]) -> float:
+        """Return the highest probability that a premise entails its hypothesis."""
         prompts = [
-            f"Premise: {question} It is {one}.\nHypothesis: It is {other}.\n"
+            f"Premise: {premise}\nHypothesis: {hypothesis}\n"
             f"Does the premise entail the hypothesis?\nOPTIONS:\n- yes\n- {_CANNOT_TELL}\n- no"
-            for one, other in ((first.lower(), second.lower()), (second.lower(), first.lower()))
+            for premise, hypothesis in pairs
         ]
         entailed = log_softmax(self._reader.score(prompts, ["yes", _CANNOT_TELL, "no"]))[:, 0]
-        return bool(np.exp(entailed.max()) > 0.7)
+        return float(np.exp(entailed.max()))
 
     def _is_about_another(self, statement: str, question: str) -> bool:
         """The reader takes "The van is blue." for an answer to "What colour is the door?"."""

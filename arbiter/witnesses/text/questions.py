@@ -1,8 +1,9 @@
 """Where a question's answer is to be found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,11 @@ class QuestionKind:
     """In whichever media is attached: "What is this?"."""
     elsewhere: float
     """In no media: a record, a rule, another time or place."""
+
+    @classmethod
+    def surely(cls, kind: str) -> Self:
+        """Return the kind of a question that Arbiter wrote itself."""
+        return cls(**{field.name: float(field.name == kind) for field in fields(cls)})
 
 
 class QuestionClassifier:

@@ -69,9 +69,27 @@ class Reader:
             rows.append(torch.cat([*means, last.masked_fill(kept == 0, -1).amax(1)], dim=-1))
         return torch.cat(rows).cpu().numpy()
 
-    def _inputs(self, prompts: Sequence[str]) -> Any:
+    def word_states(
+        self, texts: Sequence[str], words: Sequence[Sequence[tuple[int, int]]]
+    ) -> list[torch.Tensor]:
+        """Return the encoder's states at three depths, averaged over each (start, end) word."""
+        inputs = self._inputs(texts, return_offsets_mapping=True)
+        offsets = inputs.pop("offset_mapping").cpu()
+        layers = self._model.get_encoder()(**inputs, output_hidden_states=True).hidden_states
+        scaled = [
+            torch.nn.functional.layer_norm(layers[at].float(), layers[at].shape[-1:])
+            for at in (-8, -4, -1)
+        ]
+        pooled = []
+        for states, tokens, spans in zip(torch.cat(scaled, -1).cpu(), offsets, words, strict=True):
+            starts, ends = torch.tensor(spans).T[..., None]
+            within = ((tokens[:, 0] < ends) & (tokens[:, 1] > starts)).float()
+            pooled.append((within @ states / within.sum(1, keepdim=True).clamp(min=1)).half())
+        return pooled
+
+    def _inputs(self, prompts: Sequence[str], **options: bool) -> Any:
         return self._tokenizer(
-            list(prompts), padding=True, split_special_tokens=True, return_tensors="pt"
+            list(prompts), padding=True, split_special_tokens=True, return_tensors="pt", **options
         ).to(self._model.device)
 
     def _score_pack(self, encoded: Any, mask: torch.Tensor, pack: list[list[int]]) -> torch.Tensor:

@@ -1,0 +1,140 @@
+"""Entries, and the hashes that bind each to its content and to the one before."""
+
+import hashlib
+import json
+import secrets
+import uuid
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import sqlalchemy as sql
+from pydantic_core import from_json
+
+from arbiter.audit.tables import contents, entries, head, media
+
+HASHED = (
+    "sequence",
+    "id",
+    "kind",
+    "time",
+    "policy",
+    "outcome",
+    "queue",
+    "target",
+    "facts",
+    "commitment",
+)
+COMMITTED = ("salt", "subject", "media", "body")
+CONTRADICTED, UNCONTRADICTED = "contradicted", "uncontradicted"
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=repr).encode
+_LOCK = head.update().values(sequence=head.c.sequence).returning(head.c.sequence, head.c.hash)
+_ADVANCE, _ADD_ENTRIES, _ADD_CONTENTS = head.update(), entries.insert(), contents.insert()
+_COUNT = sql.text(
+    "INSERT INTO tallies VALUES (:day, :policy, :source, :outcome, :count) "
+    "ON CONFLICT (day, policy, source, outcome) DO UPDATE SET count = tallies.count + :count"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """An entry that has no place in the chain yet."""
+
+    kind: Literal["decision", "review", "policy", "erasure"]
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    policy: str = ""
+    outcome: str = ""
+    queue: str = ""
+    """Set if a person should look at it."""
+    target: str = ""
+    """The decision that a review is of."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """What may be kept for ever."""
+    subject: str | None = None
+    body: str | None = None
+    files: Sequence[bytes] = ()
+
+
+def stamp(moment: datetime) -> str:
+    """Return a time as text that sorts in order."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def link(previous: str, header: Sequence[object]) -> str:
+    """Return an entry's hash, from the one before and its `HASHED` columns."""
+    return hashlib.sha256(_encode([previous, *header]).encode()).hexdigest()
+
+
+def commitment(salt: object, subject: object, digests: object, body: object) -> str:
+    """Return the hash of an entry's content. Without the salt, no guess can be tested."""
+    text = _encode([salt, subject, digests]) + (body if isinstance(body, str) else repr(body))
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def tally_keys(time: str, policy: str, outcome: str, facts: str) -> Iterator[tuple[str, ...]]:
+    """Yield the (day, policy, source, outcome) that a decision counts under."""
+    yield time[:10], policy, "", outcome
+    known = from_json(facts)
+    for source in known["sources"]:
+        fate = CONTRADICTED if source in known[CONTRADICTED] else UNCONTRADICTED
+        yield time[:10], policy, source, fate
+
+
+class Writer:
+    """Extends the chain within one transaction. Other writers wait from its creation."""
+
+    def __init__(self, connection: sql.Connection) -> None:
+        self.connection = connection
+        self.sequence, self.hash = connection.execute(_LOCK).one()
+
+    def append(self, drafts: Sequence[Draft]) -> None:
+        """Add the drafts, in order."""
+        headers, bodies = [], []
+        counts: Counter[tuple[str, ...]] = Counter()
+        for draft in drafts:
+            self.sequence += 1
+            sealed = ""
+            if draft.body is not None:
+                digests = " ".join(map(self._stored, draft.files))
+                content = (secrets.token_hex(16), draft.subject, digests, draft.body)
+                sealed = commitment(*content)
+                bodies.append(
+                    {"sequence": self.sequence, **dict(zip(COMMITTED, content, strict=True))}
+                )
+            time, facts = stamp(draft.time), _encode(draft.facts)
+            header = (
+                self.sequence,
+                draft.id,
+                draft.kind,
+                time,
+                draft.policy,
+                draft.outcome,
+                draft.queue,
+                draft.target,
+                facts,
+                sealed,
+            )
+            self.hash = link(self.hash, header)
+            headers.append({"hash": self.hash, **dict(zip(HASHED, header, strict=True))})
+            if draft.kind == "decision":
+                counts.update(tally_keys(time, draft.policy, draft.outcome, facts))
+        names = ("day", "policy", "source", "outcome", "count")
+        counted = [dict(zip(names, (*key, count), strict=True)) for key, count in counts.items()]
+        for statement, rows in (
+            (_ADD_ENTRIES, headers),
+            (_ADD_CONTENTS, bodies),
+            (_COUNT, counted),
+        ):
+            if rows:
+                self.connection.execute(statement, rows)
+        self.connection.execute(_ADVANCE, {"sequence": self.sequence, "hash": self.hash})
+
+    def _stored(self, file: bytes) -> str:
+        digest = hashlib.sha256(file).hexdigest()
+        if not self.connection.scalar(sql.select(media.c.digest).where(media.c.digest == digest)):
+            self.connection.execute(media.insert(), {"digest": digest, "data": file})
+        return digest

@@ -1,0 +1,111 @@
+"""Removing content for good, while the chain stays whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from arbiter.audit.chain import Draft, Writer
+from arbiter.audit.database import Database
+from arbiter.audit.tables import contents, entries, media
+
+_BATCH = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Erasure:
+    """What an erasure did."""
+
+    entries: int
+    remnant: str | None = None
+    """Where the content may still linger, and what to do about it. None if it is gone."""
+
+
+def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
+    """Erase the content of the matching entries and of their reviews, and log that."""
+    erased = last = 0
+    matching = (
+        sql.select(entries.c.sequence, entries.c.id, contents.c.media)
+        .join(contents, contents.c.sequence == entries.c.sequence)
+        .where(which, entries.c.kind == "decision")
+        .order_by(entries.c.sequence)
+        .limit(_BATCH)
+    )
+    while True:
+        with database.writing() as writer:
+            rows = writer.connection.execute(matching.where(entries.c.sequence > last)).all()
+            if not rows:
+                break
+            last = rows[-1].sequence
+            erased += _erase_batch(writer, rows, {"cause": cause, "by": by})
+    # Also when nothing matched, so that running it again finishes an interrupted erasure.
+    with database.explained("scrubbed"), database.engine.connect() as connection:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+        remnant = (_scrub_sqlite if database.path else _scrub_postgresql)(connection)
+    return Erasure(entries=erased, remnant=remnant)
+
+
+def _erase_batch(writer: Writer, rows: Sequence[Any], facts: dict[str, str]) -> int:
+    execute = writer.connection.execute
+    reviews = sql.select(entries.c.sequence).where(entries.c.target.in_([row.id for row in rows]))
+    sequences = sorted([*(row.sequence for row in rows), *execute(reviews).scalars()])
+    writer.append([Draft(kind="erasure", facts={**facts, "sequences": sequences})])
+    execute(contents.delete().where(contents.c.sequence.in_(sequences)))
+    execute(
+        entries.update().where(entries.c.sequence.in_(sequences)).values(erased_by=writer.sequence)
+    )
+    if unused := {digest for row in rows for digest in row.media.split()}:
+        for digests in execute(
+            sql.select(contents.c.media).where(contents.c.media > "").distinct()
+        ):
+            unused.difference_update(digests.media.split())
+        execute(media.delete().where(media.c.digest.in_(unused)))
+    return len(sequences)
+
+
+def _scrub_sqlite(connection: sql.Connection) -> str | None:
+    # Deleted rows are zeroed, but pages that were once rebalanced keep stale copies of them.
+    connection.exec_driver_sql("VACUUM")
+    is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    return (
+        "A long read kept the old pages in use; run this again when it ends." if is_busy else None
+    )
+
+
+def _scrub_postgresql(connection: sql.Connection) -> str | None:
+    run = connection.exec_driver_sql
+    owns = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'contents'::regclass"
+    if not run(owns).scalar():
+        return "Only the tables' owner can rewrite them; run this again as that role."
+    # A rewrite copies the deleted rows that some older transaction could still see.
+    older = (
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+        "AND backend_xmin IS NOT NULL AND pid <> pg_backend_pid() AND "
+        "xact_start < now() - interval '1 second'"
+    )
+    run("SELECT pg_sleep(1.1)")
+    is_busy = run(older).scalar()
+    run("VACUUM FULL contents, media")
+    try:
+        # Spent segments are renamed for reuse, not wiped. Switching through each one zeroes it.
+        run("SELECT pg_switch_wal()")
+        run("CHECKPOINT")
+        spent = (
+            "SELECT count(*) FROM pg_ls_waldir() WHERE name ~ '^[0-9A-F]{24}$' AND "
+            "name < pg_walfile_name(pg_current_wal_insert_lsn())"
+        )
+        is_retained = run(spent).scalar()
+        for _ in range(run("SELECT count(*) FROM pg_ls_waldir()").scalar_one() + 1):
+            run("SELECT pg_logical_emit_message(false, 'arbiter', '')")
+            run("SELECT pg_switch_wal()")
+        run("CHECKPOINT")
+    except sql.exc.ProgrammingError:
+        return "The server's write-ahead log may still hold it; run this again as a superuser."
+    if is_retained:
+        return "The server retains old write-ahead segments, for a replica or an archive."
+    return (
+        "A long transaction kept the old rows alive; run this again when it ends."
+        if is_busy
+        else None
+    )

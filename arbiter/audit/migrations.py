@@ -1,0 +1,71 @@
+"""Setting a log up, and bringing an older one to the current format."""
+
+import uuid
+from collections.abc import Callable
+from typing import cast
+
+import sqlalchemy as sql
+
+from arbiter.audit import drafts, tables
+from arbiter.audit.chain import Writer
+from arbiter.errors import AuditError
+
+FORMAT_VERSION = 2
+_SETUP_LOCK = 0x41524249
+
+
+def ensure_current(engine: sql.Engine, *, create: bool) -> None:
+    """Create or migrate the log in one transaction, however many workers start at once."""
+    with engine.connect() as connection:
+        version = _version(connection)
+    if version == FORMAT_VERSION:
+        return
+    if version is None and not create:
+        raise AuditError("The database holds no Arbiter log.")
+    with engine.begin() as connection:
+        lock = f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})"
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if engine.name == "sqlite" else lock)
+        version = _version(connection)
+        if version is None:
+            _create_tables(connection)
+            connection.execute(tables.log_format.insert().values(version=FORMAT_VERSION))
+        elif version in _MIGRATIONS:
+            for step in range(version, FORMAT_VERSION):
+                _MIGRATIONS[step](connection)
+            connection.execute(tables.log_format.update().values(version=FORMAT_VERSION))
+        elif version != FORMAT_VERSION:
+            raise AuditError(f"The log has format {version}; this Arbiter reads {FORMAT_VERSION}.")
+
+
+def _version(connection: sql.Connection) -> int | None:
+    if not sql.inspect(connection).has_table(tables.log_format.name):
+        return None
+    return cast("int | None", connection.scalar(sql.select(tables.log_format.c.version)))
+
+
+def _create_tables(connection: sql.Connection) -> None:
+    tables.metadata.create_all(connection)
+    log_id = uuid.uuid4().hex
+    connection.execute(tables.head.insert().values(log_id=log_id, sequence=0, hash=log_id))
+    if connection.engine.name == "postgresql":
+        # The planner's statistics would keep sample values that no erasure reaches.
+        for table in (tables.contents, tables.media):
+            for column in set(table.c.keys()) - {"sequence"}:
+                connection.exec_driver_sql(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
+
+
+def _chain_the_records(connection: sql.Connection) -> None:
+    """Format 1 had plain tables of policies and decisions."""
+    _create_tables(connection)
+    writer = Writer(connection)
+    policies = connection.exec_driver_sql("SELECT revision, settings FROM policies")
+    writer.append([drafts.of_policy(*row) for row in policies])
+    records = connection.exec_driver_sql("SELECT record FROM decisions ORDER BY sequence")
+    for batch in records.scalars().partitions(1000):
+        writer.append([drafts.of_record(drafts.RECORD.validate_json(text)) for text in batch])
+    for table in ("decisions", "policies"):
+        connection.exec_driver_sql(f"DROP TABLE {table}")
+
+
+_MIGRATIONS: dict[int, Callable[[sql.Connection], None]] = {1: _chain_the_records}
+"""For each format, the step to the next."""

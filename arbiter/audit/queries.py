@@ -1,0 +1,59 @@
+"""Finding decisions in the log."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sql
+
+from arbiter.audit.chain import CONTRADICTED, stamp
+from arbiter.audit.drafts import OPEN
+from arbiter.audit.tables import contents, entries
+from arbiter.decision import Outcome
+
+DECISIONS = (
+    sql.select(entries.c.sequence, contents.c.body)
+    .join(contents, contents.c.sequence == entries.c.sequence)
+    .where(entries.c.kind == "decision")
+)
+"""Every decision that has not been erased."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which decisions are wanted. All that is set must hold."""
+
+    outcome: Outcome | None = None
+    subject: str | None = None
+    policy: str | None = None
+    source: str | None = None
+    """A source that the media contradicted."""
+    since: datetime | None = None
+    until: datetime | None = None
+    waiting: bool = False
+    """Unresolved or held, and not yet reviewed."""
+    reviewed: bool = False
+
+    def conditions(self) -> list[sql.ColumnElement[bool]]:
+        """Return it as SQL."""
+        review = entries.alias("review")
+        has_review = sql.exists().where(review.c.target == entries.c.id)
+        found: list[sql.ColumnElement[bool]] = []
+        if self.outcome is not None:
+            found.append(entries.c.outcome == Outcome(self.outcome).value)
+        if self.subject is not None:
+            found.append(contents.c.subject == self.subject)
+        if self.policy is not None:
+            found.append(entries.c.policy == self.policy)
+        if self.source is not None:
+            listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
+            found.append(entries.c.facts.like(f'%"{CONTRADICTED}":[%{listed}%', escape="!"))
+        if self.since is not None:
+            found.append(entries.c.time >= stamp(self.since))
+        if self.until is not None:
+            found.append(entries.c.time < stamp(self.until))
+        if self.waiting:
+            found += [entries.c.queue == OPEN, ~has_review]
+        if self.reviewed:
+            found.append(entries.c.id.in_(sql.select(review.c.target).where(review.c.target > "")))
+        return found

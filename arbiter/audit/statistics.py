@@ -1,0 +1,79 @@
+"""Conflict rates over time, by policy and by source, from the daily counts."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+
+import sqlalchemy as sql
+
+from arbiter.audit.chain import CONTRADICTED
+from arbiter.audit.log import AuditLog
+from arbiter.audit.queries import Filter
+from arbiter.audit.tables import entries, tallies
+from arbiter.decision import Outcome
+
+MOST_WAITING = 1000
+
+
+class Tally(Counter[str]):
+    """Decisions by outcome or, for a source, by whether it was contradicted."""
+
+    @property
+    def conflicts(self) -> int:
+        """How many found a conflict."""
+        return self[CONTRADICTED] + sum(self[outcome] for outcome in Outcome if outcome.is_conflict)
+
+    @property
+    def rate(self) -> float:
+        """The share that found a conflict."""
+        return self.conflicts / (self.total() or 1)
+
+
+@dataclass
+class Series:
+    """One policy's or source's counts: in all, and for each day."""
+
+    total: Tally = field(default_factory=Tally)
+    days: defaultdict[date, Tally] = field(default_factory=lambda: defaultdict(Tally))
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The figures of one period."""
+
+    dates: list[date]
+    everything: Series
+    policies: dict[str, Series]
+    sources: dict[str, Series]
+    """The most contradicted first."""
+    waiting: int
+    """Counted up to `MOST_WAITING`."""
+
+
+def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
+    """Sum up the last `days` days, for one policy or for all."""
+    today = datetime.now(UTC).date()
+    dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
+    query = sql.select(tallies).where(tallies.c.day >= dates[0].isoformat())
+    waiting = sql.select(entries.c.sequence).where(
+        *Filter(waiting=True, policy=policy).conditions()
+    )
+    everything, policies, sources = (
+        Series(),
+        defaultdict[str, Series](Series),
+        defaultdict[str, Series](Series),
+    )
+    with log.database.reading() as connection:
+        rows = connection.execute(query.where(tallies.c.policy == policy) if policy else query)
+        for day, name, source, outcome, count in rows:
+            for series in [sources[source]] if source else [everything, policies[name]]:
+                series.total[outcome] += count
+                series.days[date.fromisoformat(day)][outcome] += count
+        count = sql.select(sql.func.count()).select_from(waiting.limit(MOST_WAITING).subquery())
+        return Overview(
+            dates, everything, _ranked(policies), _ranked(sources), connection.scalar(count) or 0
+        )
+
+
+def _ranked(series: dict[str, Series]) -> dict[str, Series]:
+    return dict(sorted(series.items(), key=lambda item: (-item[1].total.conflicts, item[0])))

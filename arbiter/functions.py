@@ -1,0 +1,112 @@
+"""Guarding a plain function or tool that takes media and text."""
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+from arbiter.agenda import Docket
+from arbiter.case import Case, Context
+from arbiter.check import Check
+from arbiter.decision import Decision, Outcome
+from arbiter.errors import InputError, RefusedError
+from arbiter.holds import held_reply, held_tools
+from arbiter.intake.blocks import withdrawn_from
+from arbiter.intake.request import ContextArgument, MediaArgument, checked_passages, with_media
+from arbiter.labels import Labels, current_labels
+from arbiter.pipeline import Pipeline
+from arbiter.stances import argued_in, short_values
+from arbiter.workers import Job
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def check_all(
+    pipeline: Pipeline, media: MediaArgument, context: ContextArgument, question: str | None = None
+) -> Docket:
+    """Make the policy's checks and ask `question` or, without one, test the statements."""
+    limits = pipeline.policy.limits
+    bare = Case(question="", passages=checked_passages(context, limits))
+    docket = Docket(pipeline, lambda: with_media(bare, media, limits), wrapped=False)
+    docket.ask([(question, ())] if question else [], standing=True)
+    if not question:
+        docket.survey()
+    if not docket.checks:
+        docket.note_silence()
+    return docket
+
+
+def guard_function(
+    pipeline: Pipeline,
+    function: Function,
+    *,
+    media: str,
+    context: str,
+    question: str | None,
+    on_decisions: Callable[[Sequence[Decision]], object] | None,
+) -> Function:
+    """Return `function`, checked before each call. It is never run twice."""
+    signature = inspect.signature(function)
+    if missing := {media, context} - set(signature.parameters):
+        raise InputError(f"{function.__name__} has no parameter called {min(missing)!r}.")
+
+    def vetted(
+        labels: Labels, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> inspect.BoundArguments:
+        call = signature.bind(*arguments, **keywords)
+        call.apply_defaults()
+        given = call.arguments
+        if not given[media] or not given[context]:
+            return call
+        values = list(
+            short_values([v for name, v in given.items() if name not in (media, context)])
+        )
+        docket = check_all(pipeline, given[media], given[context], question)
+        if untested := docket.untested(values):
+            docket.survey(untested)
+        for check in docket.checks:
+            if _overrules(check) and argued_in(values, check) not in (None, check.verdict.answer):
+                check.verdict = replace(
+                    check.verdict, holds=(*check.verdict.holds, function.__name__)
+                )
+        decisions = pipeline.commit([(check, labels) for check in docket.checks])
+        if on_decisions:
+            on_decisions(decisions)
+        if not pipeline.is_shadow:
+            held_reply(decisions, can_ask=False)
+            for hold in held_tools([function.__name__], decisions).values():
+                raise RefusedError(hold.message, decisions)
+            quotes = [
+                c.quote
+                for check in filter(_overrules, docket.checks)
+                for c in check.verdict.conflicts
+            ]
+            given[context] = _without(given[context], quotes)
+        return call
+
+    @functools.wraps(function)
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
+        call = vetted(current_labels(), arguments, keywords)
+        return function(*call.args, **call.kwargs)
+
+    @functools.wraps(function)
+    async def aguarded(*arguments: Any, **keywords: Any) -> Any:
+        call = await Job(
+            functools.partial(vetted, current_labels(), arguments, keywords)
+        ).finished()
+        return await function(*call.args, **call.kwargs)
+
+    return cast("Function", aguarded if inspect.iscoroutinefunction(function) else guarded)
+
+
+def _overrules(check: Check) -> bool:
+    return check.verdict.outcome is Outcome.MEDIA_WINS and check.verdict.action == "repair"
+
+
+def _without(context: Any, quotes: Sequence[str]) -> Any:
+    if isinstance(context, list | tuple):
+        return type(context)(_without(passage, quotes) for passage in context)
+    if isinstance(context, Context):
+        return replace(context, text=_without(context.text, quotes))
+    return withdrawn_from(context, quotes)

@@ -1,0 +1,148 @@
+"""The logged history, decided again under another policy from its stored scores."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+
+import sqlalchemy as sql
+from pydantic import TypeAdapter
+
+from arbiter.audit.log import AuditLog
+from arbiter.audit.queries import Filter
+from arbiter.audit.record import Ruling
+from arbiter.audit.tables import entries, tallies
+from arbiter.case import Context, Origin
+from arbiter.decision import Outcome
+from arbiter.evidence import Evidence
+from arbiter.policy.ruling import rule_on
+from arbiter.policy.schema import Policy
+
+
+@dataclass(frozen=True)
+class Change:
+    """A decision that would have gone otherwise."""
+
+    id: str
+    question: str
+    before: Ruling
+    after: Ruling
+    reason: str
+
+
+@dataclass
+class Replay:
+    """What a policy would have made of the past."""
+
+    scope: str | None
+    """The policy whose decisions were replayed; None for all."""
+    replayed: int = 0
+    changed: int = 0
+    transitions: Counter[str] = field(default_factory=Counter)
+    examples: list[Change] = field(default_factory=list)
+    not_replayable: Counter[str] = field(default_factory=Counter)
+    """How many decisions, for each cause."""
+    unscored_checks: list[str] = field(default_factory=list)
+    """The policy's checks for which the log holds no scores."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Decision:
+    id: str
+    time: datetime
+    question: str
+    outcome: Outcome
+    check: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Record:
+    """The fields of a record that a ruling rests on. Parsing no others halves the time."""
+
+    decision: _Decision
+    policy_revision: str
+    media: tuple[Origin, ...]
+    passages: tuple[Context, ...]
+    evidence: Evidence | None
+    ruling: Ruling | None = None
+    wrapped: bool = False
+
+
+_RECORD = TypeAdapter(_Record)
+
+
+def replay(
+    log: AuditLog,
+    policy: Policy,
+    *,
+    of: str | None = None,
+    since: datetime | None = None,
+    examples: int = 20,
+) -> Replay:
+    """Replay the decisions of the policy named `of`: by default its namesake's, or else all."""
+    with log.database.reading() as connection:
+        known = sql.select(tallies.c.policy).where(tallies.c.policy == policy.name).limit(1)
+        wanted = Filter(policy=of or connection.scalar(known), since=since)
+        erased = sql.select(sql.func.count()).where(
+            entries.c.kind == "decision", entries.c.erased_by.is_not(None), *wanted.conditions()
+        )
+        result = Replay(
+            wanted.policy,
+            not_replayable=+Counter({"it was erased": connection.scalar(erased) or 0}),
+        )
+
+    @cache
+    def other_models(revision: str) -> set[str]:
+        used = json.loads(log.policy(revision)[0] or "{}").get("models", {})
+        return {role for role, name in policy.models if used.get(role) != name}
+
+    scored = set()
+    with log.database.explained("read"):
+        for record in map(_RECORD.validate_json, log.bodies(wanted)):
+            decision, evidence = record.decision, record.evidence
+            check = None if evidence and evidence.posed else policy.check_for(decision.question)
+            if evidence is None and decision.outcome is Outcome.OUT_OF_SCOPE:
+                result.replayed += 1  # No statement was found, under any policy.
+            elif evidence is None or record.ruling is None:
+                result.not_replayable["the check did not run, so it has no scores"] += 1
+            elif roles := _affected(other_models(record.policy_revision), evidence):
+                result.not_replayable[f"its scores are from another {min(roles)} model"] += 1
+            elif (
+                decision.check and not check and any(c.id == decision.check for c in policy.checks)
+            ):
+                result.not_replayable[f"the check {decision.check} now asks another question"] += 1
+            else:
+                verdict = rule_on(
+                    policy,
+                    check,
+                    evidence,
+                    record.passages,
+                    record.media,
+                    decision.time,
+                    wrapped=record.wrapped,
+                )
+                scored.add(check and check.id)
+                result.replayed += 1
+                if (after := Ruling.of(verdict)) != record.ruling:
+                    result.changed += 1
+                    result.transitions[f"{_named(record.ruling)} -> {_named(after)}"] += 1
+                    if len(result.examples) < examples:
+                        result.examples.append(
+                            Change(
+                                decision.id, decision.question, record.ruling, after, verdict.reason
+                            )
+                        )
+    result.unscored_checks = [check.id for check in policy.checks if check.id not in scored]
+    return result
+
+
+def _affected(changed: set[str], evidence: Evidence) -> set[str]:
+    """A native audio model takes the place of the speech and sound models."""
+    hears = not {"speech", "sound"}.isdisjoint(evidence.models)
+    return changed and changed & {*evidence.models, *["audio"] * hears}
+
+
+def _named(ruling: Ruling) -> str:
+    holds = f", holds {' '.join(ruling.holds)}" if ruling.holds else ""
+    return f"{ruling.outcome} ({ruling.action}{holds})"

@@ -1,0 +1,66 @@
+"""What the console's templates compute with."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from arbiter.audit.record import Record
+from arbiter.decision import Decision, Outcome
+
+PERIODS = {str(days): days for days in (7, 30, 90, 365)}
+
+_LABELS = {
+    Outcome.AGREED: "Agreed",
+    Outcome.MEDIA_WINS: "Media won",
+    Outcome.TEXT_WINS: "Text won",
+    Outcome.UNRESOLVED: "Unresolved",
+    Outcome.OUT_OF_SCOPE: "Out of scope",
+    Outcome.UNCHECKED: "Unchecked",
+}
+_BRANCHES = {"media": "Media alone", "text": "Text alone", "joint": "Media with text"}
+_MOST_CANDIDATES = 6
+
+
+def address(path: str, **query: object) -> str:
+    """Return a link with the parameters that are set."""
+    kept = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{kept}" if kept else path
+
+
+def marked(record: Record, index: int) -> list[tuple[str, bool]]:
+    """Cut a passage into stretches, each with whether it was contradicted."""
+    text = record.passages[index].text
+    quotes = {c.quote for c in record.decision.conflicts if c.passage == index and c.quote}
+    if not quotes:
+        return [(text, False)]
+    pieces = re.split(f"({'|'.join(map(re.escape, sorted(quotes, key=len, reverse=True)))})", text)
+    return [(piece, bool(at % 2)) for at, piece in enumerate(pieces)]
+
+
+def branches(decision: Decision) -> list[tuple[str, list[tuple[str, float]]]]:
+    """Return each branch's title, and its probability for the likeliest candidates."""
+    shown = {
+        title: decision.scores[key] for key, title in _BRANCHES.items() if key in decision.scores
+    }
+    names: Sequence[str] = list(next(iter(shown.values()), ()))
+    kept = sorted(names, key=lambda name: -max(s[name] for s in shown.values()))[:_MOST_CANDIDATES]
+    return [
+        (title, [(n, math.exp(s[n])) for n in names if n in kept]) for title, s in shown.items()
+    ]
+
+
+def percent(part: float, whole: float = 1) -> str:
+    """Return a share; a dash if there is nothing to take it of."""
+    return f"{part / whole:.{int(0 < part / whole < 0.1)}%}" if whole else "-"
+
+
+HELPERS: dict[str, Any] = {
+    "address": address,
+    "branches": branches,
+    "labels": _LABELS,
+    "marked": marked,
+    "percent": percent,
+    "periods": PERIODS,
+}

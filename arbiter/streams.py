@@ -1,0 +1,112 @@
+"""Guarding a streamed reply: text flows once it is safe, and tool calls wait for the end."""
+
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import aclosing, closing
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from arbiter.labels import Labels
+from arbiter.relay import Guarded, Relay
+
+Chunk = TypeVar("Chunk")
+
+
+@dataclass(frozen=True)
+class ChunkFormat(Generic[Chunk]):
+    """How to read one library's stream."""
+
+    kind_of: Callable[[Chunk], Literal["text", "tool", "other"]]
+    """Whether a chunk holds something to show, part of a tool call, or only bookkeeping."""
+    message_of: Callable[[list[Chunk]], AIMessage]
+
+
+@dataclass(frozen=True)
+class Ending(Generic[Chunk]):
+    """The last item of a guarded stream."""
+
+    guarded: Guarded[list[Chunk]]
+    sent: int
+    """How many of the reply's chunks have gone out. The adapter sends the rest, less held tools."""
+
+
+class Sieve(Generic[Chunk]):
+    """Collects a reply's chunks, and finds those that could go out ahead of its end."""
+
+    def __init__(self, kind_of: Callable[[Chunk], str]) -> None:
+        self.chunks: list[Chunk] = []
+        self.sent = 0
+        self._kind_of = kind_of
+        self._is_calling = False
+
+    def add(self, chunk: Chunk) -> bool:
+        """Take a chunk, and tell whether it is text that no tool call precedes."""
+        self.chunks.append(chunk)
+        kind = self._kind_of(chunk)
+        self._is_calling |= kind == "tool"
+        return kind == "text" and not self._is_calling
+
+    def release(self) -> list[Chunk]:
+        """Return the chunks that have not gone out yet."""
+        unsent, self.sent = self.chunks[self.sent :], len(self.chunks)
+        return unsent
+
+
+def guard_stream(
+    relay: Relay,
+    messages: Sequence[BaseMessage],
+    open_stream: Callable[[list[BaseMessage]], Generator[Chunk, None, None]],
+    form: ChunkFormat[Chunk],
+    labels: Labels,
+) -> Generator[Chunk | Ending[Chunk], None, None]:
+    """Yield the chunks that may go out as they come, and then an `Ending`."""
+    turn, sieve = relay.begin(messages, labels), Sieve(form.kind_of)
+    try:
+        with closing(open_stream(turn.exchange.request if turn else list(messages))) as chunks:
+            for chunk in chunks:
+                is_text = sieve.add(chunk)
+                if turn is None or (is_text and turn.valve.opens()):
+                    yield from sieve.release()
+        if turn is None:
+            guarded = relay.unguarded(messages, sieve.chunks, form.message_of, labels)
+        else:
+            guarded = relay.finish(
+                turn, sieve.chunks, lambda again: list(open_stream(again)), form.message_of
+            )
+        yield Ending(guarded, sieve.sent)
+    finally:
+        if turn:
+            turn.checking.abandon()
+
+
+async def aguard_stream(
+    relay: Relay,
+    messages: Sequence[BaseMessage],
+    open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk, None]],
+    form: ChunkFormat[Chunk],
+    labels: Labels,
+) -> AsyncGenerator[Chunk | Ending[Chunk], None]:
+    """`guard_stream`, without blocking the event loop."""
+
+    async def whole(again: list[BaseMessage]) -> list[Chunk]:
+        return [chunk async for chunk in open_stream(again)]
+
+    turn, sieve = await relay.abegin(messages, labels), Sieve(form.kind_of)
+    try:
+        async with aclosing(
+            open_stream(turn.exchange.request if turn else list(messages))
+        ) as chunks:
+            async for chunk in chunks:
+                is_text = sieve.add(chunk)
+                if turn is None or (is_text and await turn.valve.aopens()):
+                    for ready in sieve.release():
+                        yield ready
+        if turn is None:
+            guarded = relay.unguarded(messages, sieve.chunks, form.message_of, labels)
+        else:
+            guarded = await relay.afinish(turn, sieve.chunks, whole, form.message_of)
+        yield Ending(guarded, sieve.sent)
+    finally:
+        if turn:
+            turn.checking.abandon()

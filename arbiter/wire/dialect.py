@@ -1,0 +1,126 @@
+"""What the chat and responses protocols have in common."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Self, TypeAlias
+
+from langchain_core.messages import AIMessage, BaseMessage, ChatMessage, ToolMessage
+from pydantic import ValidationError
+
+from arbiter.errors import InputError
+from arbiter.relay import Guarded
+from arbiter.streams import Ending
+
+Json: TypeAlias = dict[str, Any]
+
+_EVENT_END = re.compile(rb"\r?\n\r?\n")
+
+
+@dataclass(frozen=True)
+class Event:
+    """One server-sent event, as it came and as JSON."""
+
+    raw: bytes
+    data: Json
+    """Empty for a comment or `[DONE]`."""
+
+    @classmethod
+    def of(cls, data: Json) -> Self:
+        """Write an event."""
+        name = f"event: {data['type']}\n" if "type" in data else ""
+        return cls(f"{name}data: {json.dumps(data)}\n\n".encode(), data)
+
+    @classmethod
+    def read(cls, raw: bytes) -> Self:
+        """Read an event."""
+        text = b"\n".join(line[5:] for line in raw.splitlines() if line.startswith(b"data:"))
+        try:
+            data = json.loads(text)
+        except ValueError:
+            data = None
+        return cls(raw + b"\n\n", data if isinstance(data, dict) else {})
+
+
+class EventSplitter:
+    """Cuts a body into events as its bytes arrive."""
+
+    def __init__(self) -> None:
+        self._rest = b""
+
+    def feed(self, piece: bytes) -> Iterator[Event]:
+        """Yield the events that `piece` completes."""
+        *whole, self._rest = _EVENT_END.split(self._rest + piece)
+        return (Event.read(raw) for raw in whole if raw.strip())
+
+
+class Dialect(Protocol):
+    """One request in one protocol."""
+
+    messages: list[BaseMessage]
+
+    def body_with(self, messages: Sequence[BaseMessage]) -> Json | None:
+        """Return the request with these messages, or None if it can go as it came."""
+
+    def message_of(self, reply: Json) -> AIMessage:
+        """Read a reply."""
+
+    def finished(self, guarded: Guarded[Json]) -> Json:
+        """Return the reply with its decisions and whole usage, and without held tools."""
+
+    def kind_of(self, event: Event) -> Literal["text", "tool", "other"]:
+        """Classify an event of a stream."""
+
+    def assembled(self, events: list[Event]) -> Json:
+        """Return the reply that a stream adds up to."""
+
+    def ending(self, ending: Ending[Event]) -> Iterable[Event]:
+        """Return the rest of a stream, changed as `finished` changes a reply."""
+
+
+def message(
+    role: object, content: Any, calls: Iterable[tuple[Any, Any, Any]] = (), call_id: Any = None
+) -> BaseMessage:
+    """Return a turn, with its tool calls as (id, name, arguments). Raises `InputError`."""
+    try:
+        if role == "assistant":
+            parsed = [
+                {"id": i, "name": name or "", "args": _arguments(text)} for i, name, text in calls
+            ]
+            return AIMessage(content or "", tool_calls=parsed)
+        if role in ("tool", "function"):
+            return ToolMessage(content or "", tool_call_id=call_id or "")
+        return ChatMessage(content=content or "", role=str(role))
+    except (ValidationError, TypeError):
+        raise InputError("A message's content is neither text nor a list of blocks.") from None
+
+
+def objects(value: object) -> list[Json]:
+    """Return a list of JSON objects. Raises `InputError` for anything else but null."""
+    if value is None or (isinstance(value, list) and all(isinstance(v, dict) for v in value)):
+        return value or []
+    raise InputError("Messages, and their tool calls, must be lists of objects.")
+
+
+def summed(usage: Any, more: Any) -> Any:
+    """Add two usage objects, field by field."""
+    if isinstance(usage, dict) and isinstance(more, dict):
+        return {key: summed(usage.get(key), more.get(key)) for key in usage | more}
+    if type(usage) in (int, float) and type(more) in (int, float):
+        return usage + more
+    return more if usage is None else usage
+
+
+def annotated(reply: Json, guarded: Guarded[Any], spent: object) -> Json:
+    """Return a reply, or a stream's last chunk, with the decisions and the other call's usage."""
+    usage = {"usage": summed(reply.get("usage"), spent)} if spent else {}
+    return reply | usage | {"arbiter": [decision.to_dict() for decision in guarded.decisions]}
+
+
+def _arguments(text: Any) -> Json:
+    try:
+        data = json.loads(text) if isinstance(text, str) else text
+    except (ValueError, RecursionError):
+        data = text
+    return data if isinstance(data, dict) else {"input": data}

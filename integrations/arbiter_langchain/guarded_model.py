@@ -1,0 +1,159 @@
+"""Any chat model, guarded, for use outside an agent."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, Sequence
+from contextlib import aclosing, closing
+from typing import Any, Literal, Self
+
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.language_models.chat_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_core.messages.utils import message_chunk_to_message
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.runnables import Runnable, RunnableConfig
+from pydantic import Field
+
+from arbiter import Arbiter, ChunkFormat, Ending, Guarded
+from arbiter_langchain.replies import annotated, without_held
+
+# The wrapper's run stands for the inner ones, which must reach no stream and no usage counter.
+_UNOBSERVED: RunnableConfig = {"callbacks": []}
+
+
+class GuardedChatModel(BaseChatModel):
+    """Checks each call that holds both media and written context.
+
+    Decisions are in the reply's `response_metadata["arbiter"]`. A call to a held tool is replaced
+    by text that says why.
+
+    Example:
+        model = GuardedChatModel(init_chat_model("openai:gpt-5"), Arbiter())
+    """
+
+    model: Runnable[LanguageModelInput, AIMessage]
+    arbiter: Arbiter = Field(exclude=True)
+    cache: bool = False  # A cached reply would go out with no check and no record.
+
+    def __init__(
+        self,
+        model: Runnable[LanguageModelInput, AIMessage],
+        arbiter: Arbiter | None = None,
+        **settings: Any,
+    ) -> None:
+        settings.setdefault("profile", getattr(model, "profile", None))
+        super().__init__(**{"model": model, "arbiter": arbiter or Arbiter(), **settings})
+
+    @property
+    def _llm_type(self) -> str:
+        return "arbiter-guarded"
+
+    def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Self:
+        """Bind tools to the wrapped model, and keep the guard around it."""
+        kwargs.pop("ls_structured_output_format", None)
+        return self.model_copy(update={"model": self.model.bind_tools(tools, **kwargs)})  # type: ignore[attr-defined]
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        def call(sent: list[BaseMessage], _: object) -> AIMessage:
+            return self.model.invoke(sent, _UNOBSERVED, stop=stop, **kwargs)
+
+        return _result(
+            self.arbiter.guard(messages, call, lambda reply: reply, _subject(run_manager))
+        )
+
+    async def _agenerate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        async def call(sent: list[BaseMessage], _: object) -> AIMessage:
+            return await self.model.ainvoke(sent, _UNOBSERVED, stop=stop, **kwargs)
+
+        return _result(
+            await self.arbiter.aguard(messages, call, lambda reply: reply, _subject(run_manager))
+        )
+
+    def _stream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> Iterator[ChatGenerationChunk]:
+        def chunks(sent: list[BaseMessage]) -> Generator[AIMessageChunk, None, None]:
+            yield from map(_as_chunk, self.model.stream(sent, _UNOBSERVED, stop=stop, **kwargs))
+
+        with closing(
+            self.arbiter.guard_stream(messages, chunks, _FORMAT, _subject(run_manager))
+        ) as items:
+            for item in items:
+                yield from _generations(item)
+
+    async def _astream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> AsyncIterator[ChatGenerationChunk]:
+        async def chunks(sent: list[BaseMessage]) -> AsyncGenerator[AIMessageChunk, None]:
+            async for chunk in self.model.astream(sent, _UNOBSERVED, stop=stop, **kwargs):
+                yield _as_chunk(chunk)
+
+        async with aclosing(
+            self.arbiter.aguard_stream(messages, chunks, _FORMAT, _subject(run_manager))
+        ) as items:
+            async for item in items:
+                for generation in _generations(item):
+                    yield generation
+
+
+def kind_of(chunk: object) -> Literal["text", "tool", "other"]:
+    """Classify a chunk of a LangChain stream."""
+    if getattr(chunk, "tool_call_chunks", None):
+        return "tool"
+    return "text" if getattr(chunk, "content", None) else "other"
+
+
+def _whole(chunks: list[AIMessageChunk]) -> AIMessage:
+    return message_chunk_to_message(add_ai_message_chunks(AIMessageChunk(content=""), *chunks))  # type: ignore[return-value]
+
+
+_FORMAT = ChunkFormat(kind_of, _whole)
+
+
+def _subject(run_manager: Any) -> str | None:
+    return run_manager.metadata.get("arbiter_subject") if run_manager else None
+
+
+def _result(guarded: Guarded[AIMessage]) -> ChatResult:
+    reply = annotated(without_held(guarded.reply, guarded.held), guarded, guarded.discarded)
+    return ChatResult(generations=[ChatGeneration(message=reply)])
+
+
+def _as_chunk(message: AIMessage) -> AIMessageChunk:
+    """A model that cannot stream gives its reply whole."""
+    if isinstance(message, AIMessageChunk):
+        return message
+    return AIMessageChunk(**{name: value for name, value in message if name != "type"})
+
+
+def _generations(item: AIMessageChunk | Ending[AIMessageChunk]) -> list[ChatGenerationChunk]:
+    if not isinstance(item, Ending):
+        return [ChatGenerationChunk(message=item)]
+    guarded, rest = item.guarded, item.guarded.reply[item.sent :]
+    if guarded.held:
+        rest = [_as_chunk(without_held(_whole(rest), guarded.held))]
+    if guarded.decisions:
+        last = rest.pop() if rest else AIMessageChunk(content="")
+        rest.append(
+            annotated(last, guarded, _whole(guarded.discarded) if guarded.discarded else None)
+        )
+    return [ChatGenerationChunk(message=chunk) for chunk in rest]

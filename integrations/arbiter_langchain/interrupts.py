@@ -1,0 +1,52 @@
+"""Putting a hold to a person through a LangGraph interrupt."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.runnables.config import ensure_config
+from langgraph.types import interrupt
+
+from arbiter import AuditLog, Hold
+
+_WORDS = {"release": True, "approve": True, "refuse": False, "reject": False}
+_HOW = 'Resume with {"release": true or false, "reviewer": NAME, "note": TEXT}.'
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """A person's answer to a hold."""
+
+    is_released: bool
+    reviewer: str
+    note: str
+
+    def record(self, log: AuditLog, decisions: Sequence[Mapping[str, Any]]) -> None:
+        """Append it to the log, once, however often LangGraph replays the step."""
+        verdict = "released" if self.is_released else "refused"
+        for decision in decisions:
+            known = [(r.verdict, r.reviewer) for r in log.reviews(decision["id"])[-1:]]
+            if known != [(verdict, self.reviewer)]:
+                log.review(decision["id"], verdict, reviewer=self.reviewer, note=self.note)  # type: ignore[arg-type]
+
+
+def can_ask() -> bool:
+    """Tell whether the graph can be paused: only one with a checkpointer can be resumed."""
+    return bool(ensure_config().get("configurable", {}).get("__pregel_checkpointer"))
+
+
+def described(hold: Hold) -> dict[str, Any]:
+    """Return a hold in a form that a checkpoint can store."""
+    return {"message": hold.message, "decisions": [d.to_dict() for d in hold.decisions]}
+
+
+def ask(request: Mapping[str, Any]) -> Resolution:
+    """Pause the graph until it is resumed with an answer that can be understood."""
+    while True:
+        answer = interrupt({"type": "arbiter_hold", **request, "how": _HOW})
+        fields = answer if isinstance(answer, Mapping) else {"release": answer}
+        release = fields.get("release")
+        release = _WORDS.get(release.strip().lower()) if isinstance(release, str) else release
+        if isinstance(release, bool):
+            reviewer = str(fields.get("reviewer") or "").strip() or "an unnamed person"
+            return Resolution(release, reviewer, str(fields.get("note") or ""))

@@ -1,0 +1,49 @@
+"""A copy of an OpenAI client whose requests go through Arbiter."""
+
+import copy
+from functools import partial
+from typing import Any, TypeVar
+
+import httpx2
+from openai import AsyncOpenAI, OpenAI
+
+from arbiter import Arbiter, HttpGuard
+
+Client = TypeVar("Client", bound=OpenAI | AsyncOpenAI)
+
+
+def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
+    """Return a client like `client` whose chat completions and responses are guarded.
+
+    That covers `create`, `parse` and `stream`, and libraries that take a client, such as the
+    OpenAI Agents SDK. A checked reply, or a stream's last chunk, has its decisions in `.arbiter`.
+    Batches, Realtime and WebSocket connections are not guarded.
+
+    Example:
+        client = guard(OpenAI(), Arbiter("contact-centre"))
+    """
+    if not isinstance(client, OpenAI | AsyncOpenAI):
+        raise TypeError(
+            f"guard takes an OpenAI or AsyncOpenAI client, not {type(client).__name__}."
+        )
+    http, inner = HttpGuard(arbiter or Arbiter()), client._client
+
+    def send(request: httpx2.Request, *, stream: bool = False, **options: Any) -> httpx2.Response:
+        response = http.send(request, partial(inner.send, stream=True, **options))  # type: ignore[arg-type]
+        if not stream:
+            response.read()
+        return response
+
+    async def asend(
+        request: httpx2.Request, *, stream: bool = False, **options: Any
+    ) -> httpx2.Response:
+        response = await http.asend(request, partial(inner.send, stream=True, **options))  # type: ignore[arg-type]
+        if not stream:
+            await response.aread()
+        return response
+
+    # A shallow copy keeps the caller's proxies, certificates and connections.
+    guarded: Any = copy.copy(inner)
+    guarded.send = asend if isinstance(client, AsyncOpenAI) else send
+    guarded._original = inner  # The SDK closes its connections when their owner is collected.
+    return client.copy(http_client=guarded)  # type: ignore[return-value]

@@ -1,0 +1,1 @@
+"""Arbiter on Ray Serve. Needs the `ray` extra."""
