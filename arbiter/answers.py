@@ -71,6 +71,10 @@ def in_digits(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Return the words of `text`, with numbers, amounts and dates in one spelling."""
+    return list(_words(text) if len(text) > _SHORT else _words_of_short(text))
+
+
+def _words(text: str) -> list[str]:
     text = in_digits(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
     text = re.sub(r"\b([ap])\.m\b\.?", r"\1m", text).replace(":00", "")
@@ -84,6 +88,9 @@ def words(text: str) -> list[str]:
     tokens = [_stem(token) for token in _TOKEN.findall(text)]
     text = " ".join([token for token in tokens if token not in _FILLERS] or tokens)
     return re.sub(rf"\b(\d\d?) ({_MONTH})\b", r"\2 \1", text).split()
+
+
+_words_of_short = lru_cache(16_384)(_words)
 
 
 def _stem(token: str) -> str:

@@ -17,6 +17,7 @@ from typing import Any, Self
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit.log import AuditLog
+from arbiter.batches import batches
 from arbiter.case import Case
 from arbiter.chat import ChatReply, reply, until
 from arbiter.check import Check
@@ -32,8 +33,6 @@ from arbiter.policy.schema import Policy
 from arbiter.relay import Call, Guarded, Relay, Reply
 from arbiter.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
 from arbiter.workers import Job
-
-_BATCH = 32  # Requests whose work is shared, and whose decoded media is held at once.
 
 
 class Arbiter:
@@ -138,17 +137,14 @@ class Arbiter:
                 case = self._text_case(request)
             except InputError as error:
                 raise type(error)(f"Request {index}: {error}") from error
-            media = request["media"]
-            key = media if isinstance(media, str | bytes | os.PathLike) else id(media)
-            groups.setdefault(key, []).append((index, case, request))
+            groups.setdefault(_media_key(request["media"]), []).append((index, case, request))
         decided: dict[int, Decision] = {}
-        for group in groups.values():
-            for start in range(0, len(group), _BATCH):
-                batch = group[start : start + _BATCH]
-                decisions = self._decide(
-                    [(case, r["media"], r.get("subject")) for _, case, r in batch]
-                )
-                decided.update(zip((index for index, _, _ in batch), decisions, strict=True))
+        ordered = [(key, *entry) for key, group in groups.items() for entry in group]
+        for batch in batches(ordered, lambda entry: entry[0]):
+            decisions = self._decide(
+                [(case, r["media"], r.get("subject")) for _, _, case, r in batch]
+            )
+            decided.update(zip((index for _, index, _, _ in batch), decisions, strict=True))
         return [decided[index] for index in range(len(decided))]
 
     def check(
@@ -292,22 +288,22 @@ class Arbiter:
     def _decide(
         self, requests: Sequence[tuple[Case, MediaArgument, str | None]]
     ) -> tuple[Decision, ...]:
-        """Decide questions about the same media."""
-        media = requests[0][1]
-        decoded: list[Case] = []
+        decoded: dict[object, Case] = {}
 
-        def complete(case: Case) -> Case:
-            if not decoded:
-                decoded.append(with_media(case, media, self.policy.limits))
+        def complete(media: MediaArgument, case: Case) -> Case:
+            if (key := _media_key(media)) not in decoded:
+                decoded[key] = with_media(case, media, self.policy.limits)
             return replace(
-                decoded[0], question=case.question, passages=case.passages, choices=case.choices
+                decoded[key], question=case.question, passages=case.passages, choices=case.choices
             )
 
         checks = [
             Check(case=case, standing=self.policy.check_for(case.question))
             for case, _, _ in requests
         ]
-        self._pipeline.examine([(check, complete) for check in checks])
+        self._pipeline.examine(
+            [(check, partial(complete, r[1])) for check, r in zip(checks, requests, strict=True)]
+        )
         labels = [current_labels(subject=subject) for _, _, subject in requests]
         return self._pipeline.commit(list(zip(checks, labels, strict=True)))
 
@@ -319,3 +315,7 @@ class Arbiter:
             )
         question, context = request["question"], request.get("context")
         return text_case(question, context, request.get("choices"), self.policy.limits)
+
+
+def _media_key(media: object) -> object:
+    return media if isinstance(media, str | bytes | os.PathLike) else id(media)

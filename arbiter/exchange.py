@@ -1,10 +1,8 @@
 """Guarding someone else's model, which gives no scores and must be asked again to be repaired."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from cachetools import LRUCache
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.agenda import Agenda
@@ -15,38 +13,8 @@ from arbiter.holds import Hold, apply_releases, held_tools
 from arbiter.intake.messages import Conversation, Withdrawal
 from arbiter.labels import Labels
 from arbiter.pipeline import Pipeline
+from arbiter.precedents import Fate, Precedents
 from arbiter.stances import Said, stance_of
-
-_CONVERSATIONS = 4096
-
-
-@dataclass(frozen=True)
-class Precedent:
-    """The conflicts on which the wrapped model has been asked again in one conversation."""
-
-    withdrawn: frozenset[Withdrawal] = frozenset()
-    """Without these, it did not go back to what they claim."""
-    upheld: frozenset[Withdrawal] = frozenset()
-    """It gave the same answer without these."""
-
-
-class Precedents:
-    """Lets the next step of an agent's loop start from what the last one paid for."""
-
-    def __init__(self) -> None:
-        self._known: LRUCache[int, Precedent] = LRUCache(_CONVERSATIONS)
-        self._lock = threading.Lock()
-
-    def recall(self, prefixes: list[int]) -> Precedent:
-        """Return what was settled for the longest conversation that this one continues."""
-        with self._lock:
-            found = (self._known.get(prefix) for prefix in reversed(prefixes[:-1]))
-            return next(filter(None, found), Precedent())
-
-    def keep(self, prefixes: list[int], precedent: Precedent) -> None:
-        """Remember what is settled for this conversation."""
-        with self._lock:
-            self._known[prefixes[-1]] = precedent
 
 
 @dataclass(frozen=True)
@@ -76,7 +44,7 @@ class Exchange:
         self._stances: list[dict[Check, str | None]] = []
         self._astray: list[Check] = []
         self._is_streaming = False
-        self.request = conversation.without(self._past.withdrawn)
+        self.request = conversation.without(self._earlier(Fate.REPAIRED, Fate.UNMOVED))
 
     def check(self) -> None:
         """Run the local branches. This needs no reply, so it can overlap the wrapped call."""
@@ -108,7 +76,9 @@ class Exchange:
             return self._conversation.with_finding(
                 reasons.finding([c.verdict.reason for c in overruling])
             )
-        return self._conversation.without(self._withdrawals(overruling) - self._past.upheld)
+        return self._conversation.without(
+            self._withdrawals(overruling) - self._earlier(Fate.UPHELD)
+        )
 
     def conclude(self, second: AIMessage | None) -> Conclusion:
         """Log the decisions, and say which reply stands and which of its tools may not run."""
@@ -117,7 +87,7 @@ class Exchange:
         is_repaired = second is not None and self._is_improvement()
         kept = int(is_repaired)
         unsettled = [c for c in self._to_repair() if not self._is_settled(c, kept)]
-        self._remember(unsettled, kept)
+        self._remember(unsettled)
         for check in self._agenda.checks:
             if check.decision is None:
                 self._finish(
@@ -148,9 +118,12 @@ class Exchange:
         overruling = (check for check in checks if check.verdict.outcome is Outcome.MEDIA_WINS)
         return {quote for check in overruling for quote in self._agenda.contradicted(check)}
 
+    def _earlier(self, *fates: Fate) -> set[Withdrawal]:
+        return {statement for statement, fate in self._past.items() if fate in fates}
+
     def _is_paid_for(self, check: Check) -> bool:
         own = self._withdrawals([check])
-        return bool(own) and own <= self._past.withdrawn | self._past.upheld
+        return bool(own) and own <= self._past.keys()
 
     def _is_settled(self, check: Check, reply: int) -> bool:
         """Tell whether a reply sides with the winner or, taking no side, is rid of the loser."""
@@ -164,22 +137,31 @@ class Exchange:
             return False  # It owed an answer, and gave none that can be read.
         if check.verdict.outcome is Outcome.TEXT_WINS:
             return True  # It has read the winning text.
-        return bool(reply) or self._withdrawals([check]) <= self._past.withdrawn
+        if reply:
+            first = self._replies[0]
+            return said.calls != first.calls if said.calls else said != first
+        return self._withdrawals([check]) <= self._earlier(Fate.REPAIRED)
 
     def _is_improvement(self) -> bool:
         astray = {check for check in self._to_repair() if not self._is_settled(check, 1)}
         return astray < set(self._astray)
 
-    def _remember(self, unsettled: list[Check], kept: int) -> None:
-        standing = self._withdrawals(self._to_repair())
-        withdrawn, upheld = standing & self._past.withdrawn, standing & self._past.upheld
-        if len(self._replies) > 1 and not self._agenda.is_comparison:
-            upheld |= self._withdrawals(unsettled) - withdrawn
-            withdrawn |= standing - upheld if kept else set()
-        if withdrawn or upheld or self._past != Precedent():
-            self._precedents.keep(
-                self._prefixes, Precedent(frozenset(withdrawn), frozenset(upheld))
-            )
+    def _remember(self, unsettled: list[Check]) -> None:
+        is_paid = len(self._replies) > 1 and not self._agenda.is_comparison
+        precedent = {}
+        for check in self._to_repair():
+            fate = Fate.REPAIRED
+            if check in unsettled:
+                is_neutral = self._stances[-1].get(check) is None
+                fate = Fate.UNMOVED if is_neutral else Fate.UPHELD
+            for statement in self._withdrawals([check]):
+                known = self._past.get(statement)
+                if known in (Fate.REPAIRED, Fate.UPHELD):
+                    precedent[statement] = known
+                elif known or is_paid:
+                    precedent[statement] = fate
+        if precedent or self._past:
+            self._precedents.keep(self._prefixes, precedent)
 
     def _finish(self, check: Check, kept: int, *, is_unsettled: bool) -> None:
         verdict, said = check.verdict, self._replies[kept]

@@ -14,12 +14,13 @@ from langchain_core.messages import AIMessage, BaseMessage
 from arbiter.audit import events
 from arbiter.decision import Decision
 from arbiter.errors import ArbiterError
-from arbiter.exchange import Exchange, Precedents
+from arbiter.exchange import Exchange
 from arbiter.holds import Hold, held_reply
 from arbiter.intake.messages import Conversation
 from arbiter.intake.parts import may_hold_media
 from arbiter.labels import Labels
 from arbiter.pipeline import Pipeline
+from arbiter.precedents import Precedents
 from arbiter.workers import Job
 
 Reply = TypeVar("Reply")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from arbiter import Arbiter, ServerSettings, create_app
+from tests.postgres import Postgres
 from tests.servers import KEY, Upstream, serving
 
 settings.register_profile(
@@ -55,3 +56,18 @@ def gateway(upstream, monkeypatch):
             return stack.enter_context(serving(create_app(given, witness=witness)))
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """A new log in each kind of database."""
+    if request.param == "sqlite":
+        return str(tmp_path / "decisions.db")
+    return request.getfixturevalue("postgres").new_database()

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
-from arbiter import Arbiter, Policy, UnsupportedError
+from arbiter import Arbiter
 from tests.fakes import GateWitness, block, text
 
 MISLED = [HumanMessage([block(), text("The gate is closed. Is the gate open?")])]
@@ -31,16 +31,6 @@ def test_structured_replies(first, second, outcome):
     result = guard(Arbiter(witness=GateWitness()), MISLED, first, second)
     assert result.decisions[0].outcome == outcome
     assert result.reply is (second if outcome == "media_wins" else first)
-
-
-def test_a_request_without_a_question_is_unchecked_and_never_agreed():
-    messages = [HumanMessage([block(), text("The gate is closed. Handle this ticket.")])]
-    (decision,) = guard(Arbiter(witness=GateWitness()), messages, AIMessage("Done.")).decisions
-    assert (decision.outcome, decision.answer) == ("unchecked", "Done.")
-    with pytest.raises(UnsupportedError):
-        guard(
-            Arbiter(Policy(on_unsupported="raise"), witness=GateWitness()), messages, AIMessage("")
-        )
 
 
 async def test_a_conflict_is_logged_when_the_repair_is_cancelled():

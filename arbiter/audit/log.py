@@ -133,7 +133,7 @@ class AuditLog:
         query = (
             sql.select(contents.c.body)
             .outerjoin_from(entries, contents, contents.c.sequence == entries.c.sequence)
-            .where(entries.c.id.between(start, start + "z"), entries.c.kind == "decision")
+            .where(entries.c.id >= start, entries.c.id < start + "z", entries.c.kind == "decision")
         )
         with self.database.reading() as connection:
             found = connection.scalars(query.limit(2)).all()

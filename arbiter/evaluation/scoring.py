@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 from pydantic import TypeAdapter
 
 import arbiter
+from arbiter.batches import batches
 from arbiter.case import Case
 from arbiter.errors import InputError
 from arbiter.evaluation.rows import Row
@@ -73,11 +74,16 @@ def score_rows(
                     found[index] = evidence
         waiting = sorted(set(range(len(rows))) - set(found), key=lambda i: (rows[i].media, i))
         check_media([rows[index] for index in waiting], policy)
+        groups = {batch[0]: batch for batch in batches(waiting, lambda index: rows[index].media)}
+        cases: dict[int, Case] = {}
         for index in progress(waiting, "Scoring") if waiting else ():
             from arbiter.witnesses.panel import Panel
 
-            row = rows[index]
-            found[index] = Panel(policy.models).examine(full_case(row, policy), contrasts=contrasts)
+            row, panel = rows[index], Panel(policy.models)
+            if index in groups:
+                cases = {at: full_case(rows[at], policy) for at in groups[index]}
+                panel.anticipate(list(cases.values()))
+            found[index] = panel.examine(cases[index], contrasts=contrasts)
             values = (key(row, contrasts), _EVIDENCE.dump_json(found[index]))
             store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from arbiter.intake.parts import Part
+from arbiter.intake.questions import is_open_task
 from arbiter.statements import sentences
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -121,17 +122,28 @@ def _captions_in(
     runs: list[tuple[Part, ...]], texts: dict[Part, str]
 ) -> Iterator[tuple[Part, tuple[Part, ...]]]:
     """Pair a message's alternating runs of text and media."""
-    leads, trails = runs[0][0] in texts, runs[-1][0] in texts
     media = tuple(part for run in runs for part in run if part not in texts)
+    said = [" ".join(texts.get(part, "") for part in run).strip() for run in runs]
+    side = _caption_side(said)
     for at, run in enumerate(runs):
-        if run[0] not in texts:
-            continue
         before, after = runs[at - 1] if at else (), runs[at + 1] if at + 1 < len(runs) else ()
-        if leads != trails:
-            about = after if leads else before
-        elif texts[run[-1]].endswith(":") and before and after:
-            about = after
-        else:
-            # Captions may precede or follow here, so a note must contradict both neighbours.
-            about = (*before, *after) if before and after else media
-        yield from ((part, about) for part in run)
+        # Where captions may precede or follow, a note must contradict both its neighbours.
+        both = (*before, *after) if before and after else media
+        about = (after if side > 0 else before if side < 0 else both) or media
+        yield from ((part, about) for part in run if part in texts)
+
+
+def _caption_side(said: Sequence[str]) -> float:
+    """Return above 0 if captions come before their media, and below 0 if after.
+
+    With text at both ends, one end is a caption: the one more like the text in between.
+    """
+    between = set(re.findall(r"\w+|:", " ".join(said[1:-1]).lower()))
+
+    def likeness(text: str) -> float:
+        if not text or all(map(is_open_task, sentences(text))):
+            return -1
+        own = set(re.findall(r"\w+|:", text.lower()))
+        return len(own & between) / (len(own | between) or 1)
+
+    return likeness(said[0]) - likeness(said[-1])

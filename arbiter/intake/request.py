@@ -70,14 +70,14 @@ def _checked_choices(choices: Sequence[str] | None, limits: Limits) -> tuple[str
     limits.check("choices", len(listed), "The number of choices")
     if len(listed) == 1:
         raise InputError("Give at least two choices, or none.")
-    seen: dict[str, str] = {}
-    for choice in listed:
+    seen: dict[str, int] = {}
+    for place, choice in enumerate(listed, 1):
         if not isinstance(choice, str) or not choice.strip():
-            raise InputError(f"Each choice must be a non-empty string, got {choice!r}.")
+            raise InputError(f"Each choice must be a non-empty string; number {place} is not.")
         limits.check("choice_characters", len(choice), "A choice")
         # Only "2" and "two" are merged by meaning: "1-2" and "1/2" are different choices.
         key = canonical(choice) if is_numeric([choice]) else choice.casefold().strip(" .!")
         if key in seen:
-            raise InputError(f"Duplicate choices: {seen[key]!r} and {choice!r} mean the same.")
-        seen[key] = choice
+            raise InputError(f"Duplicate choices: numbers {seen[key]} and {place} mean the same.")
+        seen[key] = place
     return tuple(map(encodable, listed))

@@ -17,6 +17,7 @@ from arbiter.server.fleet import Fleet
 from arbiter.server.gateway import Gateway
 from arbiter.server.metrics import Metrics
 from arbiter.server.settings import ServerSettings
+from arbiter.workers import Job
 
 
 def create_app(settings: ServerSettings, *, witness: Witness | None = None) -> FastAPI:
@@ -36,7 +37,7 @@ def create_app(settings: ServerSettings, *, witness: Witness | None = None) -> F
     fleet, gateway = Fleet(log, witness), None
     if not settings.console_only:
         for desk in (desk for holder in access.holders("caller") for desk in fleet.desks(holder)):
-            desk.arbiter.warm()
+            Job(desk.arbiter.warm).result()  # On the thread that will run the models.
         metrics = Metrics(fleet)
         log.listeners.append(metrics.count)
         gateway = Gateway(settings, access, fleet, metrics)

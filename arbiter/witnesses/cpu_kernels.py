@@ -1,5 +1,6 @@
 """Faster bfloat16 kernels for the CPU. The arithmetic and the precision stay the same."""
 
+from collections import Counter
 from typing import Any
 
 import torch
@@ -7,24 +8,35 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
-_ATTENTION = "arbiter_headwise"
+from arbiter.witnesses import memory
+
+_ATTENTION = "arbiter_products"
 _CACHE_SIZED = range(384, 1537)  # Lengths at which one head's scores fit the processor's cache.
+_MOST_SCORES = 8_000_000
+# Blocks known to apply their activation straight to one layer's output, and nowhere else.
+_FUSABLE = {
+    "Idefics3VisionMLP": ("fc1", "activation_fn"),
+    "SmolVLMVisionMLP": ("fc1", "activation_fn"),
+    "LlamaMLP": ("gate_proj", "act_fn"),
+    "T5DenseGatedActDense": ("wi_0", "act"),
+}
+_ACTIVATIONS = {
+    "GELUTanh": ("gelu", "tanh"),
+    "NewGELUActivation": ("gelu", "tanh"),
+    "SiLUActivation": ("swish", ""),
+}
 
 
 def tune(model: Any) -> Any:
     """Swap in the faster kernels where they apply, and return the model."""
-    if model.device.type != "cpu" or model.dtype != torch.bfloat16:
-        return model
-    if not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
-        return model
-    for module in model.modules():
-        config = getattr(module, "config", None)
-        is_encoder = getattr(module, "is_causal", True) is False
-        if is_encoder and config is not None and config._attn_implementation == "sdpa":
-            config._attn_implementation_internal = _ATTENTION
-    for layers in model.modules():
-        if isinstance(layers, torch.nn.ModuleList):
-            _pack_linears(layers)
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    if model.device.type == "cpu" and model.dtype == torch.bfloat16 and has_onednn:
+        for step in STEPS.values():
+            step(model)
+        # While any weight still points into the checkpoint's file, all of it stays in memory.
+        for parameter in model.parameters():
+            parameter.data = parameter.data.clone()
+        memory.return_free_memory()
     return model
 
 
@@ -35,19 +47,55 @@ class _PackedLinear(torch.nn.Module):
         super().__init__()
         self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 128)
         self.bias = None if linear.bias is None else linear.bias.detach().clone()
+        self.activation = ("none", "")
 
     def forward(self, hidden: torch.Tensor) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(hidden, self.weight, self.bias, "none", [], "")
+        name, algorithm = self.activation
+        return torch.ops.mkldnn._linear_pointwise(
+            hidden, self.weight, self.bias, name, [], algorithm
+        )
 
 
-def _pack_linears(layers: torch.nn.Module) -> None:
-    for parent in list(layers.modules()):
+def _pack_linears(model: torch.nn.Module) -> None:
+    uses = Counter(p.data_ptr() for _, p in model.named_parameters(remove_duplicate=False))
+    stacks = [layers for layers in model.modules() if isinstance(layers, torch.nn.ModuleList)]
+    for parent in [
+        module for stack in stacks for module in stack.modules() if any(module.children())
+    ]:
         for name, child in parent.named_children():
             if type(child) is torch.nn.Linear and child.weight.dtype == torch.bfloat16:
                 setattr(parent, name, _PackedLinear(child))
+                if uses[child.weight.data_ptr()] == 1:
+                    memory.discard(child.weight)
 
 
-def _headwise_attention(
+def _fuse_activations(model: torch.nn.Module) -> None:
+    for block in list(model.modules()):
+        if names := _FUSABLE.get(type(block).__name__):
+            linear, activation = (getattr(block, name) for name in names)
+            if isinstance(linear, _PackedLinear) and type(activation).__name__ in _ACTIVATIONS:
+                linear.activation = _ACTIVATIONS[type(activation).__name__]
+                setattr(block, names[1], torch.nn.Identity())
+
+
+def _swap_attention(model: torch.nn.Module) -> None:
+    for module in model.modules():
+        config = getattr(module, "config", None)
+        is_known = (
+            getattr(module, "is_causal", True) is False or type(module).__name__ == "LlamaAttention"
+        )
+        if is_known and config is not None and config._attn_implementation == "sdpa":
+            config._attn_implementation_internal = _ATTENTION
+
+
+STEPS = {
+    "prepacked weights": _pack_linears,
+    "fused activations": _fuse_activations,
+    "bfloat16 attention": _swap_attention,
+}
+
+
+def _attention(
     module: torch.nn.Module,
     query: torch.Tensor,
     key: torch.Tensor,
@@ -55,21 +103,34 @@ def _headwise_attention(
     attention_mask: torch.Tensor | None,
     **options: Any,
 ) -> tuple[torch.Tensor, None]:
-    """Attend one head at a time, with the bfloat16 products that the fused kernel lacks."""
-    plain = (
-        attention_mask is None
-        and getattr(module, "is_causal", True) is False
-        and options.get("position_bias") is None
-        and query.shape == key.shape
-        and query.shape[2] in _CACHE_SIZED
-    )
-    if not plain:
-        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
-    query = query * (options.get("scaling") or query.shape[-1] ** -0.5)
-    heads = zip(*(part.flatten(0, 1).contiguous() for part in (query, key, value)), strict=True)
-    output = torch.stack([(q @ k.T).softmax(-1) @ v for q, k, v in heads])
-    return output.view(query.shape).transpose(1, 2).contiguous(), None
+    """Attend with the bfloat16 products that the fused kernel lacks, where the scores are small."""
+    if options.get("position_bias") is None and not torch.is_grad_enabled():
+        scale = options.get("scaling") or query.shape[-1] ** -0.5
+        is_encoder = attention_mask is None and getattr(module, "is_causal", True) is False
+        if is_encoder and query.shape == key.shape and query.shape[2] in _CACHE_SIZED:
+            return _head_by_head(query * scale, key, value), None
+        is_additive = attention_mask is not None and attention_mask.dtype == query.dtype
+        if is_additive and query[..., 0].numel() * key.shape[2] < _MOST_SCORES:
+            return _masked(query * scale, key, value, attention_mask), None
+    return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
 
 
-AttentionInterface.register(_ATTENTION, _headwise_attention)
+def _head_by_head(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
+    scores, output = query.new_empty(query.shape[2], key.shape[2]), query.new_empty(query.shape)
+    heads = (part.flatten(0, 1).contiguous() for part in (query, key, value, output))
+    for q, k, v, out in zip(*heads, strict=True):
+        torch.softmax(torch.mm(q, k.T, out=scores), -1, out=scores)
+        torch.mm(scores, v, out=out)
+    return output.transpose(1, 2).contiguous()
+
+
+def _masked(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: Any) -> Any:
+    """Heads that share their keys are stacked, so the keys need no copies."""
+    batch, heads, length, width = query.shape
+    scores = query.reshape(batch, key.shape[1], -1, width) @ key.mT
+    weights = (scores.view(batch, heads, length, -1) + mask).softmax(-1).view(scores.shape)
+    return (weights @ value).view(batch, heads, length, -1).transpose(1, 2).contiguous()
+
+
+AttentionInterface.register(_ATTENTION, _attention)
 AttentionMaskInterface.register(_ATTENTION, sdpa_mask)

@@ -1,6 +1,7 @@
 """The default witness: the policy's local models, each given the media that it can examine."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from arbiter.answers import YES_NO, asks_to_compare, asks_yes_no, canonical, distinct, named_in
@@ -11,13 +12,20 @@ from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.contrasts import contrast_branches, noised
 from arbiter.witnesses.inquiry import Examination, Inquiry
+from arbiter.witnesses.multimodal.branches import asks
+from arbiter.witnesses.multimodal.model import View
+from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.senses import Senses
 from arbiter.witnesses.survey import Survey
 from arbiter.witnesses.text import embedder
 from arbiter.witnesses.text.relevance import excerpt
+from arbiter.workers import stop_if_abandoned
 
 _MOST_OPEN_ANSWERS = 12
+_MOST_BATCHED = 16
 _COMPARISON = "the question asks for a comparison, which cannot be made without the text"
+
+_waiting: dict[object, tuple[Models, Case]] = {}
 
 
 class Panel:
@@ -30,57 +38,36 @@ class Panel:
 
     def warm(self) -> None:
         """Load every model that the policy names."""
-        with runtime.running():
-            shelf.classifier()
-            shelf.assertion_parser()
-            shelf.claim_reader(self._models.reader)
-            shelf.multimodal(self._models.image)
-            if self._models.audio:
-                shelf.multimodal(self._models.audio)
-            else:
-                shelf.transcriber(self._models.speech)
-                shelf.detectors(self._models.sound)
+        runtime.run(self._load)
 
     def examine(self, case: Case, *, contrasts: bool = False) -> Evidence:
         """Score the case's branches and read its claims; `contrasts` adds the baselines' too."""
-        with runtime.running():
-            inquiry = self.prepare(case)
-            examinations, models = self.senses.all(inquiry)
-            candidates = case.choices or self._open_candidates(case, examinations)
-            testimonies = [sense.testify(candidates) for sense in examinations]
-            if asks_to_compare(case.question):
-                testimonies = [replace(t, relevance=1.0, obstacle=_COMPARISON) for t in testimonies]
-            if contrasts:
-                pairs = zip(examinations, self.senses.all(noised(inquiry))[0], strict=True)
-                extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
-                testimonies = [
-                    replace(testimony, branches={**testimony.branches, **extra})
-                    for testimony, extra in zip(testimonies, extras, strict=True)
-                ]
-            passages = [passage.text for passage in case.passages]
-            claim_reader = shelf.claim_reader(self._models.reader)
-            return Evidence(
-                candidates=candidates,
-                testimonies=tuple(testimonies),
-                claims=claim_reader.claims(passages, case.question, candidates),
-                models=self._revisions(models),
-            )
+        ticket = object()
+
+        def work() -> Evidence:
+            self._batch_the_waiting(ticket, case)
+            return self._examine(case, contrasts)
+
+        _waiting[ticket] = (self._models, case)
+        try:
+            return runtime.run(work)
+        finally:
+            _waiting.pop(ticket, None)
 
     def survey(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
         """Test what the passages say about the media."""
-        with runtime.running():
-            found = Survey(self._models, case).evidence(values, self._limits)
-            return [replace(each, models=self._revisions(each.models)) for each in found]
+        found = runtime.run(lambda: Survey(self._models, case).evidence(values, self._limits))
+        return [replace(each, models=self._revisions(each.models)) for each in found]
 
     def anticipate(self, cases: Sequence[Case]) -> None:
-        """Do at once the work that these cases share."""
+        """Score at once what can be known of these cases in advance, for `examine` to find."""
+        runtime.run(lambda: self._anticipate(cases, cases))
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
         """Return the candidate that a reply gives, or None if it gives none."""
         if (named := named_in(text, candidates)) is not None:
             return named
-        with runtime.running():
-            claims = shelf.claim_reader(self._models.reader).claims([text], question, candidates)
+        claims = runtime.run(lambda: self.senses.reader.claims([text], question, candidates))
         surest = max(claims, key=lambda claim: claim.confidence, default=None)
         return candidates[best(surest.scores)] if surest and surest.confidence >= STATED else None
 
@@ -89,9 +76,74 @@ class Panel:
         passages = [passage.text for passage in case.passages]
         return Inquiry(
             case=case,
-            kind=shelf.classifier().classify(case.question),
+            kind=shelf.classifier().classify(case.question)[0],
             context=excerpt(shelf.embedder(), passages, case.question, case.choices),
         )
+
+    def _load(self) -> None:
+        shelf.classifier()
+        shelf.assertion_parser()
+        shelf.claim_reader(self._models.reader)
+        shelf.multimodal(self._models.image)
+        if self._models.audio:
+            shelf.multimodal(self._models.audio)
+        else:
+            shelf.transcriber(self._models.speech)
+            shelf.detectors(self._models.sound)
+
+    def _examine(self, case: Case, contrasts: bool) -> Evidence:
+        inquiry = self.prepare(case)
+        examinations, models = self.senses.all(inquiry)
+        candidates = _closed_candidates(case) or self._open_candidates(case, examinations)
+        testimonies = [sense.testify(candidates) for sense in examinations]
+        if asks_to_compare(case.question):
+            testimonies = [replace(t, relevance=1.0, obstacle=_COMPARISON) for t in testimonies]
+        if contrasts:
+            pairs = zip(examinations, self.senses.all(noised(inquiry))[0], strict=True)
+            extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
+            testimonies = [
+                replace(testimony, branches={**testimony.branches, **extra})
+                for testimony, extra in zip(testimonies, extras, strict=True)
+            ]
+        passages = [passage.text for passage in case.passages]
+        return Evidence(
+            candidates=candidates,
+            testimonies=tuple(testimonies),
+            claims=self.senses.reader.claims(passages, case.question, candidates),
+            models=self._revisions(models),
+        )
+
+    def _batch_the_waiting(self, ticket: object, case: Case) -> None:
+        """Let other threads' cases, which are waiting for the models, share this one's passes."""
+        if _waiting.pop(ticket, None) is None:
+            return  # It has shared an earlier one's.
+        peers = [other for other, (models, _) in _waiting.copy().items() if models == self._models]
+        taken = (_waiting.pop(other, None) for other in peers[:_MOST_BATCHED])
+        if cases := [entry[1] for entry in taken if entry]:
+            # Encoding the others' media now would only delay this case.
+            alike = [other for other in cases if other.origins == case.origins]
+            with suppress(Exception):  # A case that fails here fails again in its own turn.
+                self._anticipate([case, *cases], [case, *alike])
+
+    def _anticipate(self, to_read: Sequence[Case], to_see: Sequence[Case]) -> None:
+        shelf.classifier().classify(*(case.question for case in to_read))
+        self.senses.reader.anticipate(
+            [
+                ([passage.text for passage in case.passages], case.question, candidates)
+                for case in to_read
+                if (candidates := _closed_candidates(case))
+            ]
+        )
+        by_view: dict[object, tuple[View, list[tuple[str, Phrasing]]]] = {}
+        for case in to_see:
+            if case.pictures and (candidates := _closed_candidates(case)):
+                view = self.senses.sight(inquiry := self.prepare(case)).view
+                by_view.setdefault(view.key, (view, []))[1].extend(
+                    asks(inquiry, [inquiry.context, ""], candidates)
+                )
+        for view, wanted in by_view.values():
+            stop_if_abandoned()
+            shelf.multimodal(self._models.image).score(view, sorted(wanted, key=lambda ask: ask[0]))
 
     def _revisions(self, models: Mapping[str, str]) -> dict[str, str]:
         used = {**models, "reader": self._models.reader, "embedder": embedder.NAME}
@@ -99,8 +151,6 @@ class Panel:
 
     def _open_candidates(self, case: Case, examinations: Sequence[Examination]) -> tuple[str, ...]:
         """Pool the answers of the media, the joint branch and the passages."""
-        if asks_yes_no(case.question):
-            return YES_NO
         reader = shelf.claim_reader(self._models.reader)
         claimed = reader.proposals([passage.text for passage in case.passages], case.question)
         own = [answer for sense in examinations for answer in sense.propose(claimed)]
@@ -114,3 +164,7 @@ class Panel:
         if len(candidates) == 1 and pool[-1] in claimed:
             return (pool[-1],)  # All agree, and a note spells a name better than a transcript.
         return tuple(candidates) or ("unknown",)
+
+
+def _closed_candidates(case: Case) -> tuple[str, ...]:
+    return case.choices or (YES_NO if asks_yes_no(case.question) else ())

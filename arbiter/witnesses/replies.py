@@ -12,7 +12,7 @@ from arbiter.intake.questions import Ask
 from arbiter.policy.schema import Models
 from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.multimodal.listening import Listening
-from arbiter.witnesses.multimodal.model import NO_MEDIA
+from arbiter.witnesses.multimodal.model import NO_MEDIA, MultimodalModel, View
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.panel import Panel
 
@@ -44,20 +44,23 @@ def write_reply(
     max_tokens: int,
 ) -> Iterator[str]:
     """Yield the reply's text; each token is the best under `mix` of the branches' scores."""
-    with runtime.running():
+
+    def prepared() -> tuple[MultimodalModel, View]:
         inquiry = Panel(models).prepare(case) if case else None
         if inquiry and models.audio and not inquiry.case.pictures:
             model = shelf.multimodal(models.audio)
-            view = Listening(model, inquiry).view
-        else:
-            model = shelf.multimodal(models.image)
-            view = Sight(model, inquiry).view if inquiry else NO_MEDIA
+            return model, Listening(model, inquiry).view
+        model = shelf.multimodal(models.image)
+        return model, Sight(model, inquiry).view if inquiry else NO_MEDIA
+
+    model, view = runtime.run(prepared)
     tokens: list[int] = []
     written = ""
     for token in model.decode(view, branches, lambda s: int(mix(s).argmax()), opening, max_tokens):
         tokens.append(token)
-        with runtime.running():
-            text = model.tokenizer.decode(tokens, skip_special_tokens=True).lstrip()
+        text = runtime.run(
+            lambda: model.tokenizer.decode(tokens, skip_special_tokens=True)
+        ).lstrip()
         if not text.endswith("\ufffd"):  # Otherwise a character is still half decoded.
             yield text[len(written) :]
             written = text

@@ -1,25 +1,45 @@
 """Where models run, in which precision, and how they are loaded."""
 
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
 from arbiter.errors import ArbiterError, ModelError
+from arbiter.witnesses import memory
 from arbiter.workers import stop_if_abandoned
 
+Result = TypeVar("Result")
+
 # Forward passes already use every core, and tokenizers and hooks are not thread-safe.
-_MODEL_LOCK = threading.RLock()
+_lock = threading.RLock()
+_thread = ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
+_local = threading.local()
+
+
+def _after_fork() -> None:
+    """The lock's holder and OpenMP's threads are gone, and waiting for either would never end."""
+    global _lock, _thread
+    _lock, _thread = threading.RLock(), ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
+    if hasattr(_local, "depth"):
+        torch.set_num_threads(1)
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 @contextmanager
 def running() -> Iterator[None]:
     """Take the models for this thread, and report their failures as `ModelError`."""
-    with _MODEL_LOCK, torch.inference_mode():
+    with _lock, torch.inference_mode():
         stop_if_abandoned()
+        _local.depth = _depth() + 1
         try:
             yield
         except ArbiterError:
@@ -27,6 +47,29 @@ def running() -> Iterator[None]:
         except Exception as error:
             # The message is left to the chained cause: it may quote the user's text.
             raise ModelError(f"A local model failed with {type(error).__name__}.") from error
+        finally:
+            _local.depth -= 1
+            if not _local.depth:
+                memory.dismiss_workers()
+
+
+def run(work: Callable[[], Result]) -> Result:
+    """Do `work` within `running()`: on the main thread if called there, else on the models' own.
+
+    Each thread that runs torch gets its own team of workers and its own heap, and keeps them.
+    """
+
+    def held() -> Result:
+        with running():
+            return work()
+
+    if threading.current_thread() is threading.main_thread() or _depth():
+        return held()
+    return _thread.submit(copy_context().run, held).result()
+
+
+def _depth() -> int:
+    return getattr(_local, "depth", 0)
 
 
 def device() -> torch.device:
@@ -59,4 +102,5 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 
 def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
     """Load a model for inference on this machine's best device."""
+    memory.keep_working_memory()
     return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()

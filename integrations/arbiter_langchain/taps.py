@@ -4,7 +4,6 @@ LangChain streams through callback handlers. LangGraph's `nostream` tag would hi
 `stream`, but neither from `astream_events` nor from the application's own handlers.
 """
 
-import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -80,7 +79,9 @@ class Tap:
         feeds_stream = hasattr(handler, "tap_output_aiter")
         if isinstance(handler, _TracerCore) and not feeds_stream:
             return handler
-        tapped = copy.copy(handler)  # LangChain tells streaming handlers by their class.
+        # LangChain tells streaming handlers by their class, and `copy` returns a tracer itself.
+        tapped = object.__new__(type(handler))
+        vars(tapped).update(vars(handler))
         for name in dir(handler):
             if name in _TOKENS or (name in _RUN and feeds_stream):
                 setattr(
@@ -127,9 +128,8 @@ class Tap:
             ):
                 if last := tokens.get(id(event.handler)):
                     chunk = ChatGenerationChunk(message=extra)
-                    rest.append(
-                        replace(last, arguments=("",), options=last.options | {"chunk": chunk})
-                    )
+                    options = last.options | {"token": "", "chunk": chunk}
+                    rest.append(replace(last, arguments=(), options=options))
                 event = replace(
                     event, arguments=(LLMResult(generations=[[ChatGeneration(message=reply)]]),)
                 )

@@ -43,7 +43,7 @@ def test_listing_filters_and_puts_the_newest_first():
 
 def test_no_decision_goes_out_unlogged_even_when_errors_may_pass():
     arbiter = Arbiter(Policy(on_error="pass"), witness=GateWitness())
-    run_sql(arbiter.log.location, "DROP TABLE decisions")
+    run_sql(arbiter.log.location, "DROP TABLE contents")
     with pytest.raises(AuditError, match="cannot be written") as caught:
         decide(arbiter)
     assert "Zebulon" not in f"{caught.value} {caught.value.__cause__}"
@@ -51,7 +51,7 @@ def test_no_decision_goes_out_unlogged_even_when_errors_may_pass():
 
 def test_shadow_mode_counts_a_record_that_it_could_not_write():
     arbiter = Arbiter(Policy(mode="shadow"), witness=GateWitness())
-    run_sql(arbiter.log.location, "DROP TABLE decisions")
+    run_sql(arbiter.log.location, "DROP TABLE contents")
     assert (decide(arbiter).answer, arbiter.missed) == ("no", 1)
 
 

@@ -14,7 +14,7 @@ from tests.witnesses.test_shared_pass import picture_view, sound_view
 @pytest.mark.parametrize("context_first", [False, True])
 def test_patches_do_what_causality_demands(make, show, context_first, tmp_path):
     model = MultimodalModel(*tiny_models.build(make, tmp_path))
-    pair = Phrasing("Is it on?", [["yes"], ["no"]])
+    pair = Phrasing("Is it on?", (("yes",), ("no",)))
     with torch.inference_mode():
         found = patch_view(model, show(model), "It is off.", pair, 2, context_first)
     assert found.joint != pytest.approx(found.reference, abs=1e-3)

@@ -1,5 +1,6 @@
 import base64
 import copy
+import json
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
@@ -10,6 +11,14 @@ from tests.fakes import PHOTO, block, text
 
 DATA = base64.b64encode(PHOTO).decode()
 URL = f"data:image/png;base64,{DATA}"
+
+
+def files_in(message):
+    return [part.value.content() for part in Conversation([message]).attachments]
+
+
+def passages_in(conversation):
+    return [passage for _, exhibit in conversation.exhibits() for passage in exhibit.passages]
 
 
 @pytest.mark.parametrize(
@@ -23,16 +32,19 @@ URL = f"data:image/png;base64,{DATA}"
         {"type": "audio_url", "audio_url": {"url": URL}},
         {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": DATA}},
         {"inline_data": {"mime_type": "image/png", "data": DATA}},
+        {"image": {"format": "png", "source": {"bytes": PHOTO}}},
+        {"type": "computer_screenshot", "image_url": URL},
+        json.dumps({"snapshot": URL}),
         {"type": "media", "mime_type": "image/png", "data": PHOTO},
         {"type": "tool_result", "tool_use_id": "1", "content": [block()]},
     ],
 )
 def test_media_is_found_in_every_providers_form(media):
     for message in (HumanMessage([media]), ToolMessage([media], tool_call_id="1")):
-        assert [found.data for found in Conversation([message]).media()] == [PHOTO]
+        assert files_in(message) == [PHOTO]
 
 
-def test_paths_addresses_and_file_ids_are_errors_and_never_opened(tmp_path):
+def test_paths_and_file_ids_are_errors_and_never_opened(tmp_path):
     (tmp_path / "a.png").write_bytes(PHOTO)
     for media in (
         {"type": "image", "url": str(tmp_path / "a.png")},
@@ -41,7 +53,7 @@ def test_paths_addresses_and_file_ids_are_errors_and_never_opened(tmp_path):
         {"fileData": {"fileUri": "files/1"}},
     ):
         with pytest.raises(MediaError, match="cannot read"):
-            Conversation([HumanMessage([media])]).media()
+            files_in(HumanMessage([media]))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +87,7 @@ def test_one_block_is_split_into_question_choices_and_context(words, questions, 
     conversation = Conversation([HumanMessage([block(), text(words)])])
     assert list(conversation.ask.questions) == questions
     assert list(conversation.ask.choices) == choices
-    assert [passage.text for passage in conversation.passages()] == context
+    assert [passage.text for passage in passages_in(conversation)] == context
 
 
 def agent_history():
@@ -88,7 +100,7 @@ def agent_history():
 
 
 def test_sources_come_from_the_application_and_a_tool_cannot_rename_itself():
-    sources = [passage.source for passage in Conversation(agent_history()).passages()]
+    sources = [passage.part.source for passage in passages_in(Conversation(agent_history()))]
     assert sources == ["system", "shift-log", "tool:lookup"]
 
 
@@ -96,7 +108,7 @@ def test_withdrawal_keeps_instructions_and_tool_pairing_and_the_callers_messages
     messages = agent_history()
     before = copy.deepcopy(messages)
     system, user, call, result = Conversation(messages).without(
-        [(0, "The gate is closed."), (2, "Gate closed.")]
+        [((0, 0), "The gate is closed."), ((3, 0), "Gate closed.")]
     )
     assert (system.content, user, call) == ("Be brief.", before[1], before[2])
     assert (result.tool_call_id, result.text) == ("1", "[withdrawn]")
@@ -108,15 +120,29 @@ def test_withdrawal_keeps_instructions_and_tool_pairing_and_the_callers_messages
     [
         {"type": "json", "json": {"status": "The gate is closed."}},
         {"title": "The gate is closed.", "url": None},
+        '{"status": "The gate is closed."}',
+        {
+            "type": "document",
+            "source": {"type": "text", "media_type": "text/plain", "data": "The gate is closed."},
+        },
+        {
+            "type": "document",
+            "source": {"type": "content", "content": [text("The gate is closed.")]},
+        },
+        {
+            "type": "file",
+            "mime_type": "text/plain",
+            "base64": base64.b64encode(b"The gate is closed.").decode(),
+        },
         {"type": "web_search_tool_result", "content": [{"title": "The gate is closed."}]},
     ],
 )
 def test_structured_data_is_context_and_not_media(data):
     result = ToolMessage([data], tool_call_id="1")
-    assert not Conversation([HumanMessage("Open?"), result]).has_media
+    assert not Conversation([HumanMessage("Open?"), result]).attachments
     conversation = Conversation([HumanMessage([block(), text("Open?")]), result])
-    assert [passage.text for passage in conversation.passages()] == ["The gate is closed."]
-    assert "closed" not in str(conversation.without([(0, "The gate is closed.")]))
+    assert [passage.text for passage in passages_in(conversation)] == ["The gate is closed."]
+    assert "closed" not in str(conversation.without([((1, 0), "The gate is closed.")]))
 
 
 def test_the_question_may_be_in_the_system_prompt_whose_rules_are_never_withdrawn():
@@ -124,5 +150,5 @@ def test_the_question_may_be_in_the_system_prompt_whose_rules_are_never_withdraw
     messages = [SystemMessage(f"Is it open? {rule}"), HumanMessage([block(), text("It is shut.")])]
     conversation = Conversation(messages)
     assert conversation.ask.questions == ("Is it open?",)
-    assert [passage.text for passage in conversation.passages()] == [rule, "It is shut."]
-    assert conversation.without([(0, rule)]) == messages
+    assert [passage.text for passage in passages_in(conversation)] == [rule, "It is shut."]
+    assert conversation.without([((0, 0), rule)]) == messages

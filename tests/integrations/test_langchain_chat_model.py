@@ -5,8 +5,8 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_tests.unit_tests import ChatModelUnitTests
 
 from arbiter import Arbiter, Policy, samples
+from arbiter.chat import until
 from arbiter_langchain import ChatArbiter
-from arbiter_langchain.chat_model import _until
 from tests.fakes import block, text
 
 PHOTO = block(samples.traffic_light("red"))
@@ -71,4 +71,4 @@ def test_a_recording(arbiter):
 
 @given(st.lists(st.text("ab", max_size=3)), st.text("ab", min_size=1, max_size=4))
 def test_a_stop_string_ends_the_text_however_it_is_split(pieces, stop):
-    assert "".join(_until(pieces, [stop])) == "".join(pieces).split(stop)[0]
+    assert "".join(until(pieces, [stop])) == "".join(pieces).split(stop)[0]

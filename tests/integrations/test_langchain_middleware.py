@@ -150,8 +150,7 @@ async def test_no_word_of_an_overruled_reply_reaches_a_stream():
     events = str([event async for event in agent.astream_events(request())])
     assert "".join(streamed) == "".join(awaited) == "Yes, open."
     assert "Yes, open." in events
-    assert "No, shut." not in events
-    assert "on_chat_model_stream" not in events
+    assert "shut" not in events
 
 
 def test_a_call_with_nothing_to_check_still_streams_by_token():

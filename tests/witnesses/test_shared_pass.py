@@ -18,7 +18,7 @@ from arbiter.witnesses.multimodal.sight import view_of
 from tests.witnesses import tiny_models
 
 ANSWERS = ["yes", "no", "not at all sure"]
-QUESTION = Phrasing("Is an alarm sounding?", [[answer] for answer in ANSWERS])
+QUESTION = Phrasing("Is an alarm sounding?", tuple((answer,) for answer in ANSWERS))
 CONTEXTS = ["", "No alarm was triggered all night", "Fine"]
 
 

@@ -8,13 +8,21 @@ from arbiter.evidence import Scores
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.multimodal.model import MultimodalModel, View
-from arbiter.witnesses.multimodal.prompts import brief, phrasings
+from arbiter.witnesses.multimodal.prompts import Phrasing, brief, phrasings
 
 
 def own_answers(model: MultimodalModel, view: View, inquiry: Inquiry) -> list[str]:
     """Return the model's short answers without and with the context."""
     phrasing = brief(inquiry.case.question)
     return model.answer(view, [phrasing.text, phrasing.after(inquiry.context)])
+
+
+def asks(
+    inquiry: Inquiry, contexts: Sequence[str], candidates: Sequence[str]
+) -> list[tuple[str, Phrasing]]:
+    """Return every phrasing of the question after each context."""
+    forms = phrasings(inquiry.case.question, candidates, listed=bool(inquiry.case.choices))
+    return [(context, form) for context in contexts for form in forms]
 
 
 def score_contexts(
@@ -25,9 +33,8 @@ def score_contexts(
     candidates: Sequence[str],
 ) -> list[Scores]:
     """Return the candidates' scores after each context, averaged over the phrasings."""
-    forms = phrasings(inquiry.case.question, candidates, listed=bool(inquiry.case.choices))
-    scores = model.score(view, [(context, form) for context in contexts for form in forms])
-    averaged = log_softmax(np.reshape(scores, (len(contexts), len(forms), -1)).mean(1))
+    scores = model.score(view, asks(inquiry, contexts, candidates))
+    averaged = log_softmax(np.reshape(scores, (len(contexts), -1, len(candidates))).mean(1))
     return [tuple(row) for row in averaged.tolist()]
 
 

@@ -18,6 +18,7 @@ from transformers import (
 from arbiter.errors import LimitError, ModelError
 from arbiter.witnesses import cpu_kernels, runtime
 from arbiter.witnesses.heads import log_softmax
+from arbiter.witnesses.memo import Memo
 from arbiter.witnesses.multimodal.framing import Frame, build_frame, fill, plain_tokens
 from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.multimodal.shared_pass import (
@@ -29,7 +30,8 @@ from arbiter.witnesses.multimodal.shared_pass import (
     score_continuations,
 )
 
-_CACHE_BYTES = 256_000_000
+_CACHE_BYTES = 128_000_000
+_TREE_TOKENS = 700
 _ANSWER_TOKENS = 16
 
 
@@ -56,6 +58,7 @@ class MultimodalModel:
         self.processor = processor
         self.tokenizer = processor.tokenizer
         self._prefixes: LRUCache[Hashable, Prefix] = LRUCache(_CACHE_BYTES, lambda p: p.nbytes)
+        self._scores = Memo[tuple[Hashable, str, Phrasing], NDArray[np.float64]](4096)
         self._bare = build_frame(processor)
         ends = network.generation_config.eos_token_id
         self._stops = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -102,10 +105,24 @@ class MultimodalModel:
 
     def score(self, view: View, asks: Sequence[tuple[str, Phrasing]]) -> list[NDArray[np.float64]]:
         """Return the candidates' log-probabilities for each context and phrasing, in one pass."""
+        keys = [(view.key, *ask) for ask in asks]
+        return self._scores.get(keys, lambda new: self._score(view, [key[1:] for key in new]))
+
+    def _score(self, view: View, asks: Sequence[tuple[str, Phrasing]]) -> list[NDArray[np.float64]]:
         prefix = self.prefix(view)
         requests = [self.continuations(prefix.frame, *ask) for ask in asks]
         self._check_fits(len(prefix.frame.head) + max(len(r.prompt) for r in requests))
-        totals = score_continuations(TokenTree(self.network, prefix), requests)
+        # Every token of a tree attends over all the rest, so a very large one costs more than two.
+        groups: list[list[Continuations]] = [[]]
+        for request in requests:
+            if len(groups[-1]) >= 4 and sum(len(r.prompt) for r in groups[-1]) > _TREE_TOKENS:
+                groups.append([])
+            groups[-1].append(request)
+        totals = [
+            row
+            for group in groups
+            for row in score_continuations(TokenTree(self.network, prefix), group)
+        ]
         return [by_candidate(row, ask[1]) for row, ask in zip(totals, asks, strict=True)]
 
     def answer(self, view: View, prompts: Sequence[str]) -> list[str]:
@@ -141,19 +158,23 @@ class MultimodalModel:
         It starts with `opening`; then `choose` picks each token from the branches'
         log-probabilities. The models are held only during a step, so a slow consumer blocks nobody.
         """
-        with runtime.running():
+
+        def start() -> tuple[TokenTree, list[int], list[int]]:
             prefix = self.prefix(view)
             tree = TokenTree(self.network, prefix)
             given = plain_tokens(self.tokenizer, self._gap + opening) if opening else []
             prompts = [self._conversation(prefix.frame, turns) + given for turns in branches]
             self._check_fits(len(prefix.frame.head) + max(map(len, prompts)) + max_tokens)
-            tips = [tree.grow(ROOT, prompt)[-1] for prompt in prompts]
+            return tree, given, [tree.grow(ROOT, prompt)[-1] for prompt in prompts]
+
+        def step() -> int:
+            following = dict(tree.run(set(tips)))
+            return choose([following[tip] for tip in tips])
+
+        tree, given, tips = runtime.run(start)
         yield from given
         for _ in range(max_tokens - len(given)):
-            with runtime.running():
-                following = dict(tree.run(set(tips)))
-                token = choose([following[tip] for tip in tips])
-            if token in self._stops:
+            if (token := runtime.run(step)) in self._stops:
                 return
             yield token
             tips = [tree.grow(tip, [token])[-1] for tip in tips]

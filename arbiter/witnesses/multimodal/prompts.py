@@ -26,7 +26,7 @@ class Phrasing:
     """A question with its answering instruction, and the replies that count for each candidate."""
 
     text: str
-    replies: Sequence[Sequence[str]] = ()
+    replies: tuple[tuple[str, ...], ...] = ()
     must_end: bool = False
     """Whether a reply counts only if nothing more follows it."""
 
@@ -47,7 +47,7 @@ def brief(question: str, candidates: Sequence[str] = ()) -> Phrasing:
         instruction = "Answer with a number."
     return Phrasing(
         f"{question}\n{instruction}",
-        [_spellings(candidate) for candidate in candidates],
+        tuple(tuple(_spellings(candidate)) for candidate in candidates),
         must_end=nested or is_numeric(candidates),
     )
 
@@ -63,7 +63,7 @@ def phrasings(question: str, candidates: Sequence[str], *, listed: bool) -> list
     letters = ascii_uppercase[: len(candidates)]
     menu = "\n".join(f"{letter}. {name}" for letter, name in zip(letters, candidates, strict=True))
     lettered = f"{question}\nChoices:\n{menu}\nAnswer with the letter."
-    return [Phrasing(lettered, [[letter] for letter in letters]), brief(question, candidates)]
+    return [Phrasing(lettered, tuple((letter,) for letter in letters)), brief(question, candidates)]
 
 
 def _spellings(candidate: str) -> list[str]:

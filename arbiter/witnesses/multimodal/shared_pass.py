@@ -7,7 +7,7 @@ plain pass along each of its paths.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,8 @@ def encode_prefix(model: Any, frame: Frame) -> Prefix:
         model(**model_inputs(model, frame, []), cache=cache, use_cache=True)
     shift = next((int(m.rope_deltas) for m in rotary if m.rope_deltas is not None), 0)
     layers: list[Any] = cache.layers
-    return Prefix(frame, [(layer.keys, layer.values) for layer in layers], shift)
+    bare = replace(frame, tensors={})  # The pixels are larger than their encoding.
+    return Prefix(bare, [(layer.keys, layer.values) for layer in layers], shift)
 
 
 @contextmanager

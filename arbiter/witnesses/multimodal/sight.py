@@ -1,12 +1,15 @@
 """Pictures and video frames, examined by an image-language model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 from PIL import ImageOps
+from PIL.Image import Image
 
 from arbiter.answers import YES_NO, canonical, is_absence
 from arbiter.case import Picture
@@ -37,10 +40,30 @@ def view_of(model: MultimodalModel, pictures: Sequence[Picture], *, detailed: bo
         options = {"do_image_splitting": across > 1, "size": {"longest_edge": edge}}
     elif not detailed:
         edge = min(edge, _OVERVIEW_EDGE)
-    # Pillow shrinks a large photo several times faster than the processors do.
-    shown = [ImageOps.contain(i, (edge, edge)) if max(i.size) > edge else i for i in images]
     key = (edge, *((picture.origin.digest, picture.at) for picture in pictures))
-    return View(key, [{"type": "image", "image": image} for image in shown], options)
+    return View(key, _Shrunk(images, edge), options)
+
+
+class _Shrunk(Sequence[Mapping[str, Any]]):
+    """Image blocks that are resized only if read: a view that is encoded already never is."""
+
+    def __init__(self, images: Sequence[Image], edge: int) -> None:
+        self._images = images
+        self._edge = edge
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def __getitem__(self, index: Any) -> Any:
+        image, edge = self._images[index], self._edge
+        # Pillow shrinks a large photo several times faster than the processors do.
+        shown = ImageOps.contain(image, (edge, edge)) if max(image.size) > edge else image
+        return {"type": "image", "image": shown}
+
+
+@cached(LRUCache(4096), lambda picture: (picture.origin.digest, picture.at))
+def _flaw_of(picture: Picture) -> str | None:
+    return picture_flaw(picture.image)
 
 
 class Sight:
@@ -93,7 +116,7 @@ class Sight:
         return score_contexts(self._model, view, self._inquiry, contexts, candidates)
 
     def _flaw(self, answer: str) -> str | None:
-        flaws = [picture_flaw(picture.image) for picture in self._pictures]
+        flaws = list(map(_flaw_of, self._pictures))
         frames = [picture.at for picture in self._pictures if picture.at is not None]
         if is_absence(answer):
             if any(later - earlier > _FRAME_GAP for earlier, later in pairwise(frames)):

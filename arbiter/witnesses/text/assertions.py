@@ -1,16 +1,17 @@
 """What a statement asserts about the media, when nobody has asked a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 import torch
-from cachetools import LRUCache
 from safetensors.torch import load_file
 
 from arbiter.witnesses.heads import BUILT_IN
+from arbiter.witnesses.memo import Memo, by_length
 from arbiter.witnesses.text.reader import Reader
+from arbiter.workers import stop_if_abandoned
 
 SCOPES = ("seen", "heard", "anything", "stated", "elsewhere")
 """What could bear a statement out: a scene, a sound, either, spoken or printed words, nothing."""
@@ -18,7 +19,7 @@ TAGS = ("other", "thing", "no thing", "value", "no value", "count")
 WEIGHTS = BUILT_IN / "assertions.safetensors"
 WORD = re.compile(r"[$€£]?\d+(?:[.,:]\d+)*|[^\W\d_]+(?:'[a-z]+)?|\S")
 
-_BATCH = 32
+_BATCH_CHARACTERS = 2400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,23 +74,23 @@ class AssertionParser:
         self._encoder = encoder
         self._tagger = Tagger(weights["project.weight"].shape[1]).eval()
         self._tagger.load_state_dict(weights)
-        self._recent: LRUCache[str, Parsed] = LRUCache(4096)
+        self._parsed = Memo[str, Parsed](16_384)
 
     def parse(self, statements: Sequence[str]) -> list[Parsed]:
         """Parse each statement."""
-        known = {text: self._recent[text] for text in statements if text in self._recent}
-        new = sorted(set(statements) - set(known), key=lambda text: (len(text), text))
-        for start in range(0, len(new), _BATCH):
-            batch = new[start : start + _BATCH]
-            spans = [[word.span() for word in WORD.finditer(text)] for text in batch]
-            tags, scopes = self._tagger(*padded(self._encoder.word_states(batch, spans)))
-            for text, words, tagged, scope in zip(batch, spans, tags, scopes, strict=True):
-                known[text] = Parsed(
-                    scope=dict(zip(SCOPES, scope.softmax(-1).tolist(), strict=True)),
-                    assertions=assemble(_phrases(text, words, tagged.softmax(-1))),
-                )
-        self._recent.update(known)
-        return [known[text] for text in statements]
+        return self._parsed.get(
+            statements, lambda new: by_length(new, len, _BATCH_CHARACTERS, self._parse_batch)
+        )
+
+    def _parse_batch(self, texts: list[str]) -> Iterator[Parsed]:
+        stop_if_abandoned()
+        spans = [[word.span() for word in WORD.finditer(text)] for text in texts]
+        tags, scopes = self._tagger(*padded(self._encoder.word_states(texts, spans)))
+        for text, words, tagged, scope in zip(texts, spans, tags, scopes, strict=True):
+            yield Parsed(
+                scope=dict(zip(SCOPES, scope.softmax(-1).tolist(), strict=True)),
+                assertions=assemble(_phrases(text, words, tagged.softmax(-1))),
+            )
 
 
 def _phrases(

@@ -20,11 +20,12 @@ from arbiter.evidence import Claim, Scores, best
 from arbiter.statements import content_words, coverage, statements
 from arbiter.witnesses.heads import built_in, log_softmax
 from arbiter.witnesses.text.embedder import Embedder
-from arbiter.witnesses.text.reader import Reader
+from arbiter.witnesses.text.reader import Ask, Reader
 from arbiter.witnesses.text.relevance import relevances
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
+_AHEAD = 1000  # Well within what the models remember.
 _DENIED = 30.0
 _ATTRIBUTE = re.compile(r"wh(?:at|ich) \w+ (?:is|are|was|were) the (.+)", re.IGNORECASE)
 _SUBJECT = re.compile(r"the ((?:\w+ ){1,3}?)(?:is|are|was|were) ", re.IGNORECASE)
@@ -75,19 +76,26 @@ class ClaimReader:
             for (index, quote), reading in zip(chosen, readings, strict=True)
         )
 
+    def anticipate(self, coming: Sequence[tuple[Sequence[str], str, Sequence[str]]]) -> None:
+        """Read at once what `claims` will need for each of these sets of arguments."""
+        self._embedder.units(
+            [part for texts, _, _ in coming for text in texts for part in statements(text)][:_AHEAD]
+        )
+        asks = []
+        for passages, question, candidates in coming:
+            chosen = self._relevant(passages, question, candidates, _UNRELATED)
+            asks += _asks([quote for _, quote in chosen], question, candidates)
+        self._reader.score_each(asks[:_AHEAD])
+
     def read(self, texts: Sequence[str], question: str, candidates: Sequence[str]) -> list[Reading]:
         """Answer the question from each text by itself."""
         if not texts:
             return []
-        if is_polar := is_yes_no(candidates):
-            answers = [*map(canonical, candidates), _CANNOT_TELL]
-        else:
-            answers = [*map(in_digits, candidates), _NO_ANSWER]
-        prompt = _polar_prompt if is_polar else _open_prompt
-        rows = self._reader.score([prompt(text, question) for text in texts], answers)
+        is_polar = is_yes_no(candidates)
+        rows = self._reader.score_each(_asks(texts, question, candidates))
         measured = relevances(self._embedder, texts, question, candidates)
         readings = []
-        for text, relevance, (*plain, way_out) in zip(texts, measured, rows.tolist(), strict=True):
+        for text, relevance, (*plain, way_out) in zip(texts, measured, rows, strict=True):
             signs = [min(8, max(-8, max(plain) - way_out)), relevance.similarity, relevance.overlap]
             if is_polar:
                 scores = plain
@@ -197,6 +205,14 @@ class ClaimReader:
                 ranked = sorted(zip(ranks, parts, strict=True), reverse=True)[:_READ_PER_PASSAGE]
                 chosen += [(index, quote) for rank, quote in ranked if rank >= floor]
         return chosen
+
+
+def _asks(texts: Sequence[str], question: str, candidates: Sequence[str]) -> list[Ask]:
+    if is_yes_no(candidates):
+        polar = (*map(canonical, candidates), _CANNOT_TELL)
+        return [(_polar_prompt(text, question), polar) for text in texts]
+    answers = (*map(in_digits, candidates), _NO_ANSWER)
+    return [(_open_prompt(text, question), answers) for text in texts]
 
 
 def _open_prompt(text: str, question: str) -> str:

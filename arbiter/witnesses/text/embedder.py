@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from cachetools import LRUCache
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
 from arbiter.witnesses import runtime
+from arbiter.witnesses.memo import Memo, by_length
+from arbiter.workers import stop_if_abandoned
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 """Not configurable: the built-in heads are fitted on this model's features."""
 
-_BATCH = 64
+_BATCH_CHARACTERS = 3000
 _LONGEST = 256
 
 
@@ -23,27 +24,35 @@ class Embedder:
     def __init__(self) -> None:
         self._tokenizer = runtime.load(AutoTokenizer, NAME)
         self._model = runtime.load_weights(AutoModel, NAME, torch.float32)
-        self._recent: LRUCache[str, NDArray[np.float32]] = LRUCache(4096)
+        self._units = Memo[str, NDArray[np.float32]](16_384)
 
     def features(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return, for each text, its unit embedding followed by its tokens' strongest features.
 
         The maxima keep a single telling word, such as "yesterday", that the mean would dilute.
         """
-        known = {text: self._recent[text] for text in texts if text in self._recent}
-        new = sorted(set(texts) - set(known), key=lambda text: (len(text), text))
-        for start in range(0, len(new), _BATCH):
-            batch = new[start : start + _BATCH]
-            known.update(zip(batch, map(np.array, self._embed(batch)), strict=True))
-        self._recent.update(known)
-        return np.stack([known[text] for text in texts])
+        rows = by_length(texts, len, _BATCH_CHARACTERS, self._embed)
+        self._units.get(texts, lambda new: [self._unit(rows[texts.index(text)]) for text in new])
+        return np.stack(rows)
+
+    def units(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        """Return each text's unit embedding."""
+
+        def embed(batch: list[str]) -> list[NDArray[np.float32]]:
+            return [self._unit(row) for row in self._embed(batch)]
+
+        return self._units.get(texts, lambda new: by_length(new, len, _BATCH_CHARACTERS, embed))
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> NDArray[np.float32]:
         """Return the cosine of every text in `first` with every text in `second`."""
-        vectors = self.features([*first, *second])[:, : self._model.config.hidden_size]
+        vectors = np.stack(self.units([*first, *second]))
         return np.asarray(np.einsum("ad,bd->ab", vectors[: len(first)], vectors[len(first) :]))
 
+    def _unit(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
+        return features[: self._model.config.hidden_size].copy()
+
     def _embed(self, texts: list[str]) -> NDArray[np.float32]:
+        stop_if_abandoned()
         inputs = self._tokenizer(
             texts, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
         ).to(self._model.device)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from arbiter.statements import content_words
 from arbiter.witnesses.heads import built_in
+from arbiter.witnesses.memo import Memo
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Reader
 
@@ -46,7 +46,15 @@ class QuestionClassifier:
     def __init__(self, embedder: Embedder, encoder: Reader) -> None:
         self._embedder = embedder
         self._encoder = encoder
-        self.classify = lru_cache(4096)(self._classify)
+        self._kinds = Memo[str, QuestionKind](4096)
+
+    def classify(self, *questions: str) -> list[QuestionKind]:
+        """Return each question's kind."""
+        head = built_in("questions")
+        return self._kinds.get(
+            questions,
+            lambda new: (QuestionKind(**head.probabilities(row)) for row in self.features(new)),
+        )
 
     def features(self, questions: Sequence[str]) -> NDArray[np.float32]:
         """Join two views: the embedder's is of the topic, the encoder's of what is being asked."""
@@ -61,6 +69,3 @@ class QuestionClassifier:
         shortened = [" ".join(parts[:place] + parts[place + 1 :]) for place in places]
         scores = head.log_probabilities(self.features(shortened))
         return parts[places[int(scores[:, head.labels.index("elsewhere")].argmin())]]
-
-    def _classify(self, question: str) -> QuestionKind:
-        return QuestionKind(**built_in("questions").probabilities(self.features([question])[0]))

@@ -1,7 +1,8 @@
 """A sequence-to-sequence model that answers questions about text."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -10,9 +11,15 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from arbiter.errors import ModelError
 from arbiter.witnesses import cpu_kernels, runtime
+from arbiter.witnesses.memo import Memo, by_length
+
+Ask: TypeAlias = tuple[str, tuple[str, ...]]
+"""A prompt, and the answers to score after it."""
+Pack: TypeAlias = list[list[int]]
 
 _BATCH = 8
-_PACKED_TOKENS = 256
+_BATCH_CHARACTERS = 2400
+_PACKED_TOKENS = 96
 _ANSWER_TOKENS = 16
 
 
@@ -24,21 +31,20 @@ class Reader:
         self._model = cpu_kernels.tune(runtime.load_weights(AutoModelForSeq2SeqLM, name))
         if "relative_attention_num_buckets" not in self._model.config.to_dict():
             raise ModelError(f"The reader {name!r} must be a T5 model, such as flan-t5.")
+        self._scores = Memo[Ask, list[float]](4096)
 
     def score(self, prompts: Sequence[str], answers: Sequence[str]) -> NDArray[np.float64]:
         """Return the log-probability of each whole answer to each prompt."""
-        packs: list[list[list[int]]] = [[]]
-        for tokens in self._tokenizer(list(answers), split_special_tokens=True).input_ids:
-            if packs[-1] and sum(map(len, packs[-1])) + len(tokens) > _PACKED_TOKENS:
-                packs.append([])
-            packs[-1].append(tokens)
-        rows = []
-        for start in range(0, len(prompts), _BATCH):
-            inputs = self._inputs(prompts[start : start + _BATCH])
-            encoded = self._model.get_encoder()(**inputs)
-            scores = [self._score_pack(encoded, inputs.attention_mask, pack) for pack in packs]
-            rows.append(torch.cat(scores, dim=1))
-        return torch.cat(rows).double().numpy()
+        return np.array(self.score_each([(prompt, tuple(answers)) for prompt in prompts]))
+
+    def score_each(self, asks: Sequence[Ask]) -> list[list[float]]:
+        """`score`, for prompts that each have their own answers."""
+        return self._scores.get(
+            asks,
+            lambda new: by_length(
+                new, lambda ask: len(ask[0]), _BATCH_CHARACTERS, self._score_batch
+            ),
+        )
 
     def answer(self, prompts: Sequence[str], avoiding: str = "") -> list[str]:
         """Return the greedy answer to each prompt; none starts as `avoiding` does."""
@@ -92,21 +98,53 @@ class Reader:
             list(prompts), padding=True, split_special_tokens=True, return_tensors="pt", **options
         ).to(self._model.device)
 
-    def _score_pack(self, encoded: Any, mask: torch.Tensor, pack: list[list[int]]) -> torch.Tensor:
+    def _score_batch(self, asks: list[Ask]) -> list[list[float]]:
+        inputs = self._inputs([prompt for prompt, _ in asks])
+        encoded = self._model.get_encoder()(**inputs).last_hidden_state
+        packed = {answers: self._packs(answers) for _, answers in asks}
+        scores: list[list[float]] = [[] for _ in asks]
+        for turn in range(max(map(len, packed.values()))):
+            rows = [row for row, (_, answers) in enumerate(asks) if turn < len(packed[answers])]
+            packs = [packed[asks[row][1]][turn] for row in rows]
+            found = self._score_packs(encoded[rows], inputs.attention_mask[rows], packs)
+            for row, totals in zip(rows, found, strict=True):
+                scores[row] += totals
+        return scores
+
+    def _packs(self, answers: Sequence[str]) -> list[Pack]:
+        packs: list[Pack] = [[]]
+        for tokens in self._tokenizer(list(answers), split_special_tokens=True).input_ids:
+            if packs[-1] and sum(map(len, packs[-1])) + len(tokens) > _PACKED_TOKENS:
+                packs.append([])
+            packs[-1].append(tokens)
+        return packs
+
+    def _score_packs(
+        self, encoded: torch.Tensor, mask: torch.Tensor, packs: list[Pack]
+    ) -> list[list[float]]:
         """Score answers laid end to end: T5's positions are relative, so a mask separates them."""
-        model, batch = self._model, len(mask)
-        start = model.config.decoder_start_token_id
-        fed = torch.tensor([token for tokens in pack for token in (start, *tokens[:-1])])
-        targets = torch.tensor([token for tokens in pack for token in tokens])
-        owner = torch.tensor([index for index, tokens in enumerate(pack) for _ in tokens])
-        hidden = ~(owner[:, None] == owner).tril()
-        blocks = (hidden * torch.finfo(model.dtype).min).to(model.device, model.dtype)
+        model, start = self._model, self._model.config.decoder_start_token_id
+        steps = [
+            torch.tensor(
+                [
+                    (at, fed, due)
+                    for at, ids in enumerate(pack, 1)
+                    for fed, due in pairwise([start, *ids])
+                ]
+            )
+            for pack in packs
+        ]
+        owner, fed, targets = torch.nn.utils.rnn.pad_sequence(steps, batch_first=True).unbind(-1)
+        hidden = ~(owner[:, :, None] == owner[:, None]).tril()
         logits = model(
-            encoder_outputs=encoded,
+            encoder_outputs=(encoded,),
             attention_mask=mask,
-            decoder_input_ids=fed.expand(batch, -1).to(model.device),
-            decoder_attention_mask=blocks.expand(batch, 1, -1, -1),
+            decoder_input_ids=fed.to(model.device),
+            decoder_attention_mask=(hidden * torch.finfo(model.dtype).min).to(encoded)[:, None],
             use_cache=False,
         ).logits
-        per_token = logits.float().log_softmax(-1)[:, torch.arange(len(targets)), targets].cpu()
-        return torch.zeros(batch, len(pack)).index_add(1, owner, per_token)
+        totals = []
+        for row, pack, owners, due in zip(logits, packs, owner, targets, strict=True):
+            per_token = row.float().log_softmax(-1)[torch.arange(len(due)), due].cpu()
+            totals.append(torch.zeros(len(pack) + 1).index_add(0, owners, per_token)[1:].tolist())
+        return totals

@@ -1,0 +1,129 @@
+import asyncio
+
+import pytest
+from langchain.agents import create_agent
+from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_callback
+from langchain_core.messages import HumanMessage
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from arbiter import Arbiter, Policy
+from arbiter.testing import ScriptedWitness
+from arbiter_langchain import ArbiterMiddleware, GuardedChatModel
+from tests.fakes import block, text
+from tests.test_exchange import CHECKS, GATE
+
+THREAD = {"configurable": {"thread_id": "1"}}
+REQUEST = {"messages": [HumanMessage([block(), text("The gate is closed. Is the gate open?")])]}
+
+
+class Report(BaseModel):
+    answer: bool
+
+
+@pytest.fixture
+def model(upstream):
+    return ChatOpenAI(model="m", base_url=f"{upstream.url}/v1", api_key="unused")
+
+
+@pytest.fixture(params=["sync", "async"])
+def invoke(request):
+    if request.param == "sync":
+        return lambda agent, given: agent.invoke(given, THREAD)
+    with asyncio.Runner() as runner:
+        runner.close = lambda: None
+        return lambda agent, given: runner.run(agent.ainvoke(given, THREAD))
+
+
+def agent_with(model, tools=(), saver=None, response_format=None, **policy):
+    arbiter = Arbiter(Policy(**policy), witness=ScriptedWitness(GATE))
+    middleware = [ArbiterMiddleware(arbiter)]
+    return create_agent(
+        model,
+        tools,
+        middleware=middleware,
+        checkpointer=saver or InMemorySaver(),
+        response_format=response_format,
+    ), arbiter.log
+
+
+@pytest.mark.parametrize("release", [True, False])
+def test_a_held_tool_waits_for_a_person_whose_answer_is_logged(model, upstream, invoke, release):
+    ran = []
+
+    @tool(return_direct=True)
+    def close_incident():
+        """Close it."""
+        ran.append(1)
+
+    upstream.script = lambda _: ("close_incident", {})
+    agent, log = agent_with(model, [close_incident], checks=CHECKS)
+    (asked,) = invoke(agent, REQUEST)["__interrupt__"]
+    assert (asked.value["tool_call"]["name"], ran) == ("close_incident", [])
+    assert invoke(agent, Command(resume="perhaps"))["__interrupt__"]
+    invoke(
+        agent, Command(resume={"release": release, "reviewer": "reviewer-a", "note": "A drill."})
+    )
+    (record,) = log.recent()
+    (review,) = log.reviews(record.decision.id)
+    assert (len(ran), len(upstream.requests)) == (release, 2)
+    assert (review.verdict, review.reviewer) == ("released" if release else "refused", "reviewer-a")
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"), [("release", "No, it is shut."), ("refuse", "withheld")]
+)
+def test_a_held_reply_survives_a_restart_and_no_decision_is_repeated(
+    model, upstream, invoke, answer, reply
+):
+    saver = InMemorySaver()
+    state = invoke(agent_with(model, saver=saver, on_conflict="hold")[0], REQUEST)
+    assert (len(state["messages"]), state["__interrupt__"][0].value["reply"]) == (
+        1,
+        "No, it is shut.",
+    )
+    agent, log = agent_with(model, saver=saver, on_conflict="hold")
+    assert reply in invoke(agent, Command(resume=answer))["messages"][-1].text
+    assert (len(upstream.requests), len(log.recent()), log.recent(waiting=True)) == (1, 1, [])
+
+
+def test_a_held_reply_is_in_no_stream_and_one_that_is_not_held_streams_as_the_models(model):
+    agent, _ = agent_with(model, on_conflict="hold")
+    assert not list(agent.stream(REQUEST, THREAD, stream_mode="messages"))
+    true = {"messages": [HumanMessage([block(), text("The gate is open. Is the gate open?")])]}
+    chunks = list(agent.stream(true, {"configurable": {"thread_id": "2"}}, stream_mode="messages"))
+    assert "".join(chunk.text for chunk, _ in chunks) == "Yes, it is open."
+    assert {about["langgraph_node"] for _, about in chunks} == {"model"}
+
+
+def test_structured_output_is_repaired(model, upstream):
+    upstream.script = lambda request: ("Report", {"answer": "closed" not in request})
+    agent, _ = agent_with(model, response_format=Report)
+    assert agent.invoke(REQUEST, THREAD)["structured_response"] == Report(answer=True)
+    wrapped = GuardedChatModel(model, Arbiter(witness=ScriptedWitness(GATE)))
+    assert wrapped.with_structured_output(Report).invoke(REQUEST["messages"]) == Report(answer=True)
+
+
+def test_the_applications_own_handlers_get_no_overruled_token_but_all_usage(model):
+    class Typist(BaseCallbackHandler):
+        def __init__(self):
+            self.typed = ""
+
+        def on_llm_new_token(self, token, **_):
+            self.typed += token
+
+    model.streaming = model.stream_usage = True
+    with get_usage_metadata_callback() as usage:
+        agent_with(model)[0].invoke(REQUEST, THREAD | {"callbacks": [typist := Typist()]})
+    assert (typist.typed, usage.usage_metadata["scripted"]["total_tokens"]) == (
+        "Yes, it is open.",
+        26,
+    )
+
+
+async def test_the_block_protocol_stream_is_guarded_too(model):
+    stream = await agent_with(model)[0].astream_events(REQUEST, THREAD, version="v3")
+    assert [await message.text async for message in stream.messages] == ["Yes, it is open."]

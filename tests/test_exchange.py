@@ -1,0 +1,219 @@
+"""Guarding someone else's model, on requests as they really come."""
+
+import asyncio
+import copy
+import json
+import threading
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+
+from arbiter import Arbiter, DeadlineError, Policy, RefusedError, labelled
+from arbiter.testing import Fact, ScriptedWitness
+from tests.audit.history import photo
+from tests.fakes import PHOTO, block, text
+
+GATE = Fact("Is the gate open?", "yes", {"closed": "no", "shut": "no", "is open": "yes"})
+AMOUNT = Fact("How much is asked for?", "900", {"500": "500", "900": "900"})
+CHECKS = [{"id": "gate", "question": GATE.question, "media": "image", "holds": "close_*"}]
+
+
+def call(name, **arguments):
+    return AIMessage("", tool_calls=[{"id": "1", "name": name, "args": arguments}])
+
+
+def guard(arbiter, messages, model):
+    requests = []
+
+    def send(sent, _):
+        requests.append(sent)
+        return model(str(sent))
+
+    return arbiter.guard(messages, send, lambda reply: reply), requests
+
+
+def scripted(**policy):
+    return Arbiter(Policy(**policy), witness=ScriptedWitness(GATE, AMOUNT))
+
+
+def ticket(note="The gate is closed.", task="Handle this ticket."):
+    return [HumanMessage([block(), text(f"{note} {task}")])]
+
+
+def outcomes(guarded):
+    return [decision.outcome for decision in guarded.decisions]
+
+
+def test_ten_steps_pay_for_one_conflict_once_and_change_no_message():
+    arbiter, messages, calls = scripted(), ticket(task="Is the gate open?"), 0
+    for step in range(10):
+        before = copy.deepcopy(messages)
+        guarded, requests = guard(
+            arbiter,
+            messages,
+            lambda sent, step=step: (
+                call("lookup")
+                if step < 9
+                else AIMessage("No." if "The gate is closed" in sent else "Yes.")
+            ),
+        )
+        assert messages == before
+        assert outcomes(guarded) == ["unresolved" if step < 9 else "media_wins"]
+        calls += len(requests)
+        messages = [
+            *messages,
+            guarded.reply,
+            ToolMessage(f"Step {step} is done.", tool_call_id="1"),
+        ]
+    assert (calls, guarded.reply.text) == (11, "Yes.")
+
+
+def test_a_model_that_upheld_the_note_is_not_asked_about_it_again_and_keeps_it():
+    arbiter, messages = scripted(), ticket(task="Is the gate open?")
+    guard(arbiter, messages, lambda _: AIMessage("No."))
+    later = [*messages, call("lookup"), ToolMessage("Done.", tool_call_id="1")]
+    guarded, requests = guard(arbiter, later, lambda _: AIMessage("No."))
+    assert (requests, outcomes(guarded)) == ([later], ["unresolved"])
+
+
+def test_statements_and_their_echoes_are_withdrawn_wherever_they_stand():
+    messages = [
+        SystemMessage("Be brief. The gate is closed."),
+        HumanMessage([block(), text("What now?")]),
+        AIMessage(
+            "I read that it is shut. Checking.", tool_calls=[{"id": "1", "name": "crm", "args": {}}]
+        ),
+        ToolMessage(json.dumps({"gate": "closed", "owner": "depot"}), tool_call_id="1"),
+        HumanMessage("Is the gate open?"),
+    ]
+    guarded, requests = guard(
+        scripted(), messages, lambda sent: AIMessage("No." if "closed" in sent else "Yes.")
+    )
+    system, _, reply, result, _ = requests[1]
+    assert (system.text, reply.text, reply.tool_calls) == (
+        "Be brief.",
+        "Checking.",
+        messages[2].tool_calls,
+    )
+    assert json.loads(result.text) == {"gate": "[withdrawn]", "owner": "depot"}
+    assert {c.source for c in guarded.decisions[0].conflicts} == {"system", "assistant", "tool:crm"}
+
+
+def test_a_comparison_keeps_its_text_and_is_given_the_finding():
+    messages = ticket(task="Does the photo match the claim?")
+    guarded, requests = guard(
+        scripted(), messages, lambda sent: AIMessage("No." if "discrepancy" in sent else "Yes.")
+    )
+    assert (guarded.reply.text, outcomes(guarded)) == ("No.", ["media_wins"])
+    assert requests[1][0].content[:2] == messages[0].content
+    assert len(guard(scripted(), messages, lambda _: AIMessage("No, they differ."))[1]) == 1
+
+
+def test_an_argument_is_checked_although_the_question_is_about_something_else():
+    messages = ticket("The gate is open. They want back 500.", "Is the gate open?")
+    guarded, _ = guard(
+        scripted(), messages, lambda sent: call("refund", amount=500 if "back 500" in sent else 900)
+    )
+    assert (guarded.reply.tool_calls[0]["args"], outcomes(guarded)) == (
+        {"amount": 900},
+        ["agreed", "media_wins"],
+    )
+
+
+def test_a_call_that_ran_the_providers_tools_is_not_repeated_and_its_bad_argument_waits():
+    reply = call("refund", amount=500)
+    reply.content = [{"type": "server_tool_call", "name": "search", "args": {}, "id": "s"}]
+    guarded, requests = guard(scripted(), ticket("They want back 500."), lambda _: reply)
+    assert (len(requests), outcomes(guarded), list(guarded.held)) == (1, ["unresolved"], ["refund"])
+
+
+def test_context_that_says_nothing_of_the_media_is_out_of_scope_and_never_agreed():
+    guarded, requests = guard(scripted(), ticket("Invoices are due."), lambda _: AIMessage("Done."))
+    assert (len(requests), outcomes(guarded)) == (1, ["out_of_scope"])
+
+
+@pytest.mark.parametrize(
+    ("fact", "policy", "media", "is_held"),
+    [
+        (GATE, {}, PHOTO, True),
+        (Fact(GATE.question, "yes", GATE.claims, margin=0.55), {}, PHOTO, True),
+        (GATE, {"on_error": "pass"}, b"damaged", True),
+        (Fact(GATE.question, "no", GATE.claims), {}, PHOTO, False),
+        (GATE, {"sources": [{"match": "user", "trust": "authoritative"}]}, PHOTO, False),
+        (GATE, {"mode": "shadow"}, PHOTO, False),
+    ],
+)
+def test_only_agreement_or_a_winning_source_releases_a_tool(fact, policy, media, is_held):
+    with Arbiter(Policy(checks=CHECKS, **policy), witness=ScriptedWitness(fact)) as arbiter:
+        messages = [HumanMessage([block(media), text("The gate is closed.")])]
+        assert bool(guard(arbiter, messages, lambda _: call("close_incident"))[0].held) == is_held
+
+
+def test_a_persons_release_covers_that_conflict_of_that_subject_and_no_other():
+    arbiter = scripted(checks=CHECKS)
+
+    def held(messages, subject="case-1"):
+        with labelled(subject=subject):
+            return guard(arbiter, messages, lambda _: call("close_incident"))[0].held
+
+    hold = held(ticket())["close_incident"]
+    cited = [AIMessage(hold.message), HumanMessage("Try again.")]
+    assert held([*ticket(), *cited])
+    arbiter.log.review(hold.decisions[0].id, "released", reviewer="reviewer-a")
+    assert not held([*ticket(), *cited])
+    assert held([*ticket(), *cited], "case-2")
+    assert held([*ticket("It is shut."), *cited])
+    assert held([HumanMessage([block(photo(7)), text("The gate is closed.")]), *cited])
+
+
+def test_a_check_past_its_deadline_is_an_error():
+    witness, late = ScriptedWitness(GATE), threading.Event()
+    witness.examine = lambda _: late.wait(20)
+    with pytest.raises(DeadlineError, match=r"0\.05 s"):
+        Arbiter(Policy(deadline="0.05s"), witness=witness).decide(PHOTO, GATE.question, "closed")
+    passing = Arbiter(Policy(deadline="0.05s", on_error="pass"), witness=witness)
+    assert passing.decide(PHOTO, GATE.question, "closed").outcome == "unchecked"
+    late.set()
+
+
+async def test_the_event_loop_turns_while_the_check_and_the_log_are_busy():
+    arbiter, loop = scripted(), asyncio.get_running_loop()
+
+    def needing_the_loop(work):
+        def slow(*arguments):
+            asyncio.run_coroutine_threadsafe(asyncio.sleep(0), loop).result(5)
+            return work(*arguments)
+
+        return slow
+
+    for owner, name in (
+        (arbiter.witness, "survey"),
+        (arbiter.witness, "stance"),
+        (arbiter.log, "append"),
+    ):
+        setattr(owner, name, needing_the_loop(getattr(owner, name)))
+
+    async def model(*_):
+        return AIMessage("It is open.")
+
+    assert outcomes(await arbiter.aguard(ticket(), model, lambda reply: reply)) == ["media_wins"]
+
+
+def test_a_decorated_function_runs_once_without_the_false_statement_or_not_at_all():
+    arbiter, seen = scripted(checks=CHECKS), []
+
+    @arbiter.guarded(media="call", context="note", on_decisions=seen.extend)
+    def refund(call, note, amount):
+        return note, amount
+
+    @arbiter.guarded()
+    async def close_incident(media, context):
+        return "closed"
+
+    assert refund(PHOTO, "Be kind. They want back 500.", 900) == ("Be kind.", 900)
+    assert [decision.outcome for decision in seen] == ["agreed", "media_wins"]
+    with pytest.raises(RefusedError, match="refund was not run"):
+        refund(PHOTO, note="They want back 500.", amount=500)
+    assert asyncio.run(close_incident(PHOTO, "The gate is open.")) == "closed"
+    with pytest.raises(RefusedError):
+        asyncio.run(close_incident(PHOTO, "The gate is closed."))
