@@ -8,7 +8,7 @@ demo: export ARBITER_AUDIT ?= $(CURDIR)/demo.db
 demo: export TRANSFORMERS_VERBOSITY ?= error
 demo: $(INSTALLED)
 	$(BIN)/arbiter demo
-	$(BIN)/python examples/guard_an_agent.py
+	$(BIN)/python examples/insurance_claim.py
 	$(BIN)/arbiter audit list --limit 5
 
 test: $(INSTALLED)

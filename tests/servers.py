@@ -21,6 +21,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_until(condition, seconds=60):
     end = time.monotonic() + seconds
     while not (found := condition()):

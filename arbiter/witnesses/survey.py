@@ -107,11 +107,14 @@ class Survey:
         if presence.testimony.support[0] < presence.testimony.support[1]:
             return None  # "The gate is shut" is not contradicted by a picture with no gate.
         verb = "are" if _is_plural(thing) else "is"
-        if value in _COLOURS and not assertion.is_denied:
+        question = f"{verb.capitalize()} the {thing} {value}?"
+        state = self._ask(self._sight(question), question, YES_NO, claimed)
+        yes, no = state.testimony.support
+        # A thing has many colours, so another one is named only once this one is ruled out.
+        if value in _COLOURS and not assertion.is_denied and yes < no:
             question = f"What colour {verb} the {thing}?"
             return self._ask(self._sight(question), question, _COLOURS, value)
-        question = f"{verb.capitalize()} the {thing} {value}?"
-        return self._ask(self._sight(question), question, YES_NO, claimed)
+        return state
 
     def _read_print(self, assertion: Assertion) -> Probe | None:
         if not assertion.thing or assertion.is_denied or not numbers_in(assertion.value):
@@ -165,11 +168,9 @@ class Survey:
         question = (
             f"What {assertion.thing.lower() if has_name else 'detail'} does the speaker give?"
         )
-        rival = value if spoken_in else rival_of(value, said, shelf.embedder())
+        rival = value if spoken_in else rival_of(value, said, shelf.embedder(), self._senses.reader)
         if rival is None:
             return None
-        if not spoken_in and not numbers_in(value) and self._senses.reader.implies(said, value):
-            rival = value  # The speaker only puts it differently.
         candidates = _pair(value, rival)
         return Probe(question, candidates, value, testify_to_value(speech, candidates), models)
 

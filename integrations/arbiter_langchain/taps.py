@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler, CallbackManager
+from langchain_core.callbacks import AsyncCallbackHandler, BaseCallbackHandler, CallbackManager
 from langchain_core.callbacks.manager import ahandle_event, handle_event
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, LLMResult
@@ -77,7 +77,12 @@ class Tap:
 
     def _tapped(self, handler: BaseCallbackHandler) -> BaseCallbackHandler:
         feeds_stream = hasattr(handler, "tap_output_aiter")
-        if isinstance(handler, _TracerCore) and not feeds_stream:
+        plain = (BaseCallbackHandler, AsyncCallbackHandler)
+        reads_tokens = any(
+            getattr(type(handler), name) not in [getattr(base, name) for base in plain]
+            for name in _TOKENS
+        )
+        if not feeds_stream and (isinstance(handler, _TracerCore) or not reads_tokens):
             return handler
         # LangChain tells streaming handlers by their class, and `copy` returns a tracer itself.
         tapped = object.__new__(type(handler))

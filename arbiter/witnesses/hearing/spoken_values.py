@@ -9,16 +9,18 @@ from arbiter.evidence import Testimony
 from arbiter.statements import content_words
 from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.hearing.speech import WHISPER_TEMPERATURE, Speech
+from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
 
 _LONGEST_SPAN = 4
 _SAME_KIND = 0.2  # The cosine from which a spoken phrase is an alternative to the written one.
+_SIBLING = 0.65
 _ASKING = words("the want like need get give make may hello thanks")
 _MISHEARD = 2.0  # Log-odds that the written value gains, since the rival was picked to fit.
 
 
-def rival_of(value: str, transcript: str, embedder: Embedder) -> str | None:
-    """Return what the speaker says in place of `value`, if anything of its kind."""
+def rival_of(value: str, transcript: str, embedder: Embedder, reader: ClaimReader) -> str | None:
+    """Return what the speaker says in place of `value`: itself, if they only put it differently."""
     spoken = [word.strip('.,?!"') for word in re.findall(r"[^\s-]+", in_digits(transcript))]
     size = min(len(in_digits(value).split()), _LONGEST_SPAN)
     stretches = (
@@ -32,7 +34,15 @@ def rival_of(value: str, transcript: str, embedder: Embedder) -> str | None:
     likeness = embedder.similarity(spans, [in_digits(value)])[:, 0]
     padding = np.array([abs(len(words(span)) - len(words(value))) for span in spans])
     at = int((likeness - 0.05 * padding).argmax())
-    return spans[at] if likeness[at] >= _SAME_KIND else None
+    if likeness[at] < _SAME_KIND:
+        return None
+    # The less a rival is like the value, the likelier that the note sums the call up.
+    enough = 0.5 if likeness[at] > _SIBLING else 0.25
+    return (
+        value
+        if not numbers_in(value) and reader.wish_for(value, transcript) > enough
+        else spans[at]
+    )
 
 
 def testify_to_value(speech: Speech, candidates: tuple[str, ...]) -> Testimony:

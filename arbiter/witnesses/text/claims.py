@@ -165,12 +165,10 @@ class ClaimReader:
         pairs = ((first.lower(), second.lower()), (second.lower(), first.lower()))
         return self._entails([(f"{question} It is {a}.", f"It is {b}.") for a, b in pairs]) > 0.7
 
-    def implies(self, transcript: str, wish: str) -> bool:
-        """Tell whether a speaker asks for `wish` in other words."""
-        return (
-            self._entails([(f'The speaker says: "{transcript}"', f"The speaker wants {wish}.")])
-            > 0.7
-        )
+    def wish_for(self, thing: str, transcript: str) -> float:
+        """Return the probability that a speaker asks for `thing`, in whatever words."""
+        said = f'The speaker says: "{in_digits(transcript)}"'
+        return self._entails([(said, f"The speaker wants {thing}.")])
 
     def _entails(self, pairs: Sequence[tuple[str, str]]) -> float:
         """Return the highest probability that a premise entails its hypothesis."""

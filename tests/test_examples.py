@@ -1,0 +1,20 @@
+"""The examples run as written, on the real models."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("insurance_claim", ["Unguarded agent: Green", "Guarded agent: Red", "media_wins"]),
+        ("support_call", ["refund was not run", "Refunded $900."]),
+        ("alarm_hold", ['Held: The text from user says "no"', "Released: The incident is closed."]),
+    ],
+)
+def test_example(name, lines, capsys):
+    runpy.run_path(str(Path(__file__).parents[1] / "examples" / f"{name}.py"))
+    printed = capsys.readouterr().out
+    assert [line for line in lines if line not in printed] == [], printed
