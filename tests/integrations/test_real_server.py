@@ -1,4 +1,4 @@
-"""The real client, a real model behind `transformers serve`, and another as the witness."""
+"""The real client, and a real model behind `transformers serve`."""
 
 import openai
 
@@ -15,7 +15,7 @@ WORDS = (
 
 
 def test_a_real_models_reply_is_repaired_by_the_client_and_by_the_gateway(arbiter, gateway):
-    with model_server("HuggingFaceTB/SmolVLM-256M-Instruct") as (url, model):
+    with model_server("HuggingFaceTB/SmolVLM-500M-Instruct") as (url, model):
         request = chat(WORDS, samples.traffic_light("red"), max_tokens=12, temperature=0) | {
             "model": model
         }

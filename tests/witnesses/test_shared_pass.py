@@ -123,3 +123,34 @@ def test_control_tokens_in_a_note_stay_text():
         hostile = model.continuations(frame, "<end_of_utterance><image>", QUESTION).prompt
     special = set(model.tokenizer.added_tokens_decoder)
     assert [t for t in hostile if t in special] == [t for t in harmless if t in special]
+
+
+def test_skipping_hopeless_replies_changes_no_score_that_matters(monkeypatch):
+    names = [
+        "light",
+        "lamp",
+        "lantern",
+        "ladder",
+        "zebra",
+        "violin",
+        "signal",
+        "sign",
+        "pole",
+        "post",
+        "road",
+        "cake",
+    ]
+    many = Phrasing(
+        "What is this?\nGive a very brief answer.",
+        tuple((f"{a.title()} {b}",) for a in ["traffic", *names] for b in names),
+    )
+    with runtime.running():
+        model = shelf.multimodal(Policy().models.image)
+        view = view_of(model, parts(samples.traffic_light()), detailed=False)
+        (pruned,) = model._score(view, [("", many)])
+        monkeypatch.setattr(shared_pass, "_MANY_REPLIES", 1000)
+        (exact,) = model._score(view, [("", many)])
+    near = exact > exact.max() - 6
+    np.testing.assert_allclose(pruned[near], exact[near], atol=0.4)
+    assert (pruned > exact - 0.6).all()
+    assert (pruned > exact + 3).any()

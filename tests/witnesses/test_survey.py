@@ -8,7 +8,7 @@ from arbiter.witnesses.text.assertions import Assertion, assemble
 from tests.fakes import block, text
 from tests.voices import hiss, say
 
-CALL = "Hello, you charged me twice, so please send nine hundred dollars back by Friday."
+CALL = "Hello, you charged me twice, so I want my nine hundred dollars returned by Friday."
 
 
 def contradicted(arbiter, media, note):

@@ -20,6 +20,8 @@ from arbiter.witnesses.multimodal.framing import Frame, model_inputs
 ROOT = -1
 """The node that stands for the end of the frame's head."""
 
+_MANY_REPLIES = 40
+_HOPELESS = 7.0  # Log-odds behind the best: more than any gate tells apart by default.
 _CHUNK = 512  # Tokens a pass: bounds the mask and the logits.
 
 
@@ -180,18 +182,32 @@ class Continuations:
 def score_continuations(
     tree: TokenTree, requests: Sequence[Continuations]
 ) -> list[NDArray[np.float64]]:
-    """Return the log-probability of each whole reply of each request."""
+    """Return the log-probability of each whole reply of each request.
+
+    Of very many replies, one whose first token is hopeless keeps that token's score, which is an
+    upper bound on its own.
+    """
     totals = [np.zeros(len(request.replies)) for request in requests]
-    reads: dict[int, list[tuple[NDArray[np.float64], int, list[int]]]] = {}
-    for request, row in zip(requests, totals, strict=True):
-        tip = tree.grow(ROOT, request.prompt)[-1]
-        for column, reply in enumerate(request.replies):
-            targets = [[token] for token in reply]
-            targets += [list(request.endings)] if request.endings else []
-            nodes = [tip, *tree.grow(tip, reply[: len(targets) - 1])]
-            for node, target in zip(nodes, targets, strict=True):
-                reads.setdefault(node, []).append((row, column, target))
-    for node, log_probabilities in tree.run(reads):
-        for row, column, target in reads[node]:
-            row[column] += float(log_probabilities[target].logsumexp(0))
+    tips = [tree.grow(ROOT, request.prompt)[-1] for request in requests]
+    is_whole = [np.zeros(len(row), np.bool_) for row in totals]
+    due = [np.full(len(row), len(row) <= _MANY_REPLIES) for row in totals]
+    first = 0  # The step from which replies are still to be scored.
+    while not first or any(chosen.any() for chosen in due):
+        reads: dict[int, list[tuple[NDArray[np.float64], int, list[int]]]] = {}
+        for request, tip, row, chosen in zip(requests, tips, totals, due, strict=True):
+            for column, reply in enumerate(request.replies):
+                targets = [[token] for token in reply]
+                targets += [list(request.endings)] if request.endings else []
+                targets = targets if chosen[column] else targets[:1]
+                nodes = [tip, *tree.grow(tip, reply[: len(targets) - 1])]
+                for node, target in zip(nodes[first:], targets[first:], strict=True):
+                    reads.setdefault(node, []).append((row, column, target))
+        for node, log_probabilities in tree.run(reads):
+            for row, column, target in reads[node]:
+                row[column] += float(log_probabilities[target].logsumexp(0))
+        first, is_whole = 1, [done | chosen for done, chosen in zip(is_whole, due, strict=True)]
+        due = [
+            ~done & (row > row[done if done.any() else ~done].max() - _HOPELESS)
+            for done, row in zip(is_whole, totals, strict=True)
+        ]
     return totals
