@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from arbiter import load_policy
+from arbiter.policy.self_test import run_tests
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,13 +24,15 @@ def blocks(language):
 def test_python(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})
-    assert names["decision"].outcome == "media_wins"
+    assert "assert " in code or names["decision"].outcome == "media_wins"
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_policy(text, tmp_path):
     (tmp_path / "policy.yaml").write_text(text)
-    assert load_policy(tmp_path / "policy.yaml").sources
+    results = run_tests(load_policy(tmp_path / "policy.yaml"))
+    assert results
+    assert not any(result.differences for result in results)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
