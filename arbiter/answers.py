@@ -60,7 +60,7 @@ def in_digits(text: str) -> str:
         lambda found: format((Decimal(found[1]) * _SCALES[found[2]]).normalize(), "f"),
         text,
     )
-    text = alpha2digit(text, "en", threshold=0)
+    text = alpha2digit(text.encode(errors="replace").decode(), "en", threshold=0)
     text = re.sub(
         r"(\d+) (dollar|euro)s? (?:and )?(\d\d?) cents?",
         lambda found: f"{found[1]}.{int(found[3]):02} {found[2]}s",
@@ -125,7 +125,8 @@ def numbers_in(text: str) -> list[str]:
 
 def same_answer(first: str, second: str) -> bool:
     """Tell whether two open answers agree: equal, or one only adds detail to the other."""
-    short, long = sorted((canonical(first).split(), canonical(second).split()), key=len)
+    both = (canonical(first).split(), canonical(second).split())
+    short, long = sorted(both, key=lambda said: (len(set(said)), len(said)))
     if short == long:
         return True
     if not short or " ".join(short) in YES_NO:

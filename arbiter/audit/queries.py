@@ -11,6 +11,8 @@ from arbiter.audit.drafts import OPEN
 from arbiter.audit.tables import contents, entries
 from arbiter.decision import Outcome
 
+_CALM = [outcome.value for outcome in Outcome if not outcome.is_conflict]
+
 DECISIONS = (
     sql.select(entries.c.sequence, contents.c.body)
     .join(contents, contents.c.sequence == entries.c.sequence)
@@ -46,6 +48,7 @@ class Filter:
         if self.policy is not None:
             found.append(entries.c.policy == self.policy)
         if self.source is not None:
+            found.append(entries.c.outcome.not_in(_CALM))  # Far cheaper than the pattern below.
             listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
             found.append(entries.c.facts.like(f'%"{CONTRADICTED}":[%{listed}%', escape="!"))
         if self.since is not None:

@@ -14,6 +14,8 @@ from arbiter.decision import Outcome
 
 MOST_WAITING = 1000
 
+_CONFLICTS = {CONTRADICTED, *(outcome.value for outcome in Outcome if outcome.is_conflict)}
+
 
 class Tally(Counter[str]):
     """Decisions by outcome or, for a source, by whether it was contradicted."""
@@ -21,7 +23,7 @@ class Tally(Counter[str]):
     @property
     def conflicts(self) -> int:
         """How many found a conflict."""
-        return self[CONTRADICTED] + sum(self[outcome] for outcome in Outcome if outcome.is_conflict)
+        return sum(count for outcome, count in self.items() if outcome in _CONFLICTS)
 
     @property
     def rate(self) -> float:
@@ -54,7 +56,10 @@ def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
     """Sum up the last `days` days, for one policy or for all."""
     today = datetime.now(UTC).date()
     dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
-    query = sql.select(tallies).where(tallies.c.day >= dates[0].isoformat())
+    owner = sql.case((tallies.c.source == "", tallies.c.policy), else_="").label("owner")
+    keys = (tallies.c.day, owner, tallies.c.source, tallies.c.outcome)
+    summed = sql.cast(sql.func.sum(tallies.c["count"]), sql.BigInteger)
+    query = sql.select(*keys, summed).where(tallies.c.day >= dates[0].isoformat()).group_by(*keys)
     waiting = sql.select(entries.c.sequence).where(
         *Filter(waiting=True, policy=policy).conditions()
     )

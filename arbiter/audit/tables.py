@@ -26,8 +26,10 @@ entries = sql.Table(
         )
     ),
     sql.Column("erased_by", sql.BigInteger),
-    *(sql.Index(f"entries_by_{name}", name, "sequence") for name in ("outcome", "queue", "target")),
-    sql.Index("entries_by_policy", "policy", "outcome", "sequence"),
+    *(
+        sql.Index(f"entries_by_{name}", name, "sequence")
+        for name in ("outcome", "policy", "queue", "target")
+    ),
 )
 """The chain. It holds nothing personal, and nothing but `erased_by` is ever updated."""
 

@@ -93,8 +93,7 @@ def read_block(block: Any) -> Iterator[str | Attachment]:
         for each in inner:
             yield from read_block(each)
     else:
-        # Only a human message translates every provider's blocks.
-        for standard in map(dict, HumanMessage([block]).content_blocks):
+        for standard in _translated(block):
             if isinstance(text := standard.get("text"), str):
                 yield text
             elif (document := _document(standard)) is not None:
@@ -160,6 +159,14 @@ def _line(key: str, value: object) -> str:
     return str(value) if is_sentence or not key else f"{key}: {value}"
 
 
+def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
+    try:
+        # Only a human message translates every provider's blocks.
+        return list(map(dict, HumanMessage([block]).content_blocks))
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return [{"type": "malformed"}]  # It may be media, so it fails as unreadable media does.
+
+
 def _read_text(text: str) -> Iterator[str | Attachment]:
     """A tool's result is often JSON in a string, and may hold a picture as a data address."""
     data = _json_in(text)
@@ -186,7 +193,9 @@ def _nested(block: Mapping[str, Any]) -> list[Any] | None:
     holder = source if isinstance(source, Mapping) and source.get("type") == "content" else block
     is_container = holder is source or str(block.get("type")).endswith("_result")
     content = holder.get("content")
-    return blocks_of(content) if is_container and isinstance(content, str | list) else None
+    if not is_container or not isinstance(content, str | list):
+        return None
+    return [inner if isinstance(inner, str | dict) else str(inner) for inner in blocks_of(content)]
 
 
 def _document(block: Mapping[str, Any]) -> str | None:

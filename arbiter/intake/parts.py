@@ -88,5 +88,7 @@ def turns(messages: Sequence[BaseMessage]) -> list[tuple[str, str]]:
     return merged
 
 
-def _labels(block: Any) -> Mapping[str, Any]:
-    return {} if isinstance(block, str) else {**block, **(block.get("extras") or {})}
+def _labels(block: str | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(block, str):
+        return {}
+    return {**block, **extras} if isinstance(extras := block.get("extras"), Mapping) else block

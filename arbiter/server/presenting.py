@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
 from arbiter.audit.record import Record
+from arbiter.audit.statistics import Series
 from arbiter.decision import Decision, Outcome
 
 PERIODS = {str(days): days for days in (7, 30, 90, 365)}
@@ -51,6 +53,13 @@ def branches(decision: Decision) -> list[tuple[str, list[tuple[str, float]]]]:
     ]
 
 
+def trend(series: Series, dates: Sequence[date]) -> str:
+    """Return the points of a line of daily rates, in a box that is 22 high."""
+    rates = [(at, series.days[day].rate) for at, day in enumerate(dates) if day in series.days]
+    top = max((rate for _, rate in rates), default=0) or 1
+    return " ".join(f"{at + 0.5},{21 - 20 * rate / top:.1f}" for at, rate in rates)
+
+
 def percent(part: float, whole: float = 1) -> str:
     """Return a share; a dash if there is nothing to take it of."""
     return f"{part / whole:.{int(0 < part / whole < 0.1)}%}" if whole else "-"
@@ -62,5 +71,6 @@ HELPERS: dict[str, Any] = {
     "labels": _LABELS,
     "marked": marked,
     "percent": percent,
+    "trend": trend,
     "periods": PERIODS,
 }

@@ -142,3 +142,21 @@ def test_more_trust_never_helps_the_media(shown, bar):
     order = ["media_wins", "unresolved", "text_wins"]
     ranks = [order.index(verdict(account(shown), trusts=[t], bar=bar).outcome) for t in TRUSTS]
     assert ranks == sorted(ranks)
+
+
+@pytest.mark.parametrize(
+    ("rule", "trust", "outcome"),
+    [
+        ("most_trusted", "normal", "media_wins"),
+        ("unresolved", "normal", "unresolved"),
+        ("most_trusted", "authoritative", "unresolved"),
+        ("newest", "authoritative", "unresolved"),
+        ("media", "authoritative", "media_wins"),
+    ],
+)
+def test_rules_for_undated_sources_that_disagree(rule, trust, outcome):
+    claims = (claim("no", 0), claim("yes", 1))
+    assert (
+        verdict(account(CLEAR), claims=claims, trusts=[trust] * 2, sources_disagree=rule).outcome
+        == outcome
+    )

@@ -1,5 +1,6 @@
 """A sequence-to-sequence model that answers questions about text."""
 
+import logging
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -21,6 +22,11 @@ _BATCH = 8
 _BATCH_CHARACTERS = 2400
 _PACKED_TOKENS = 96
 _ANSWER_TOKENS = 16
+
+# transformers overrides flan-t5's own setting on load, and then warns that the two differ.
+logging.getLogger("transformers.modeling_utils").addFilter(
+    lambda record: "shared.weight to lm_head.weight" not in record.getMessage()
+)
 
 
 class Reader:

@@ -1,0 +1,78 @@
+"""Ways in which guardrails are known to fail, that no other test's name points to.
+
+Streams and synchronous calls are in the conformance suite, and words heard in silence in the tests
+of speech.
+"""
+
+import base64
+import json
+import traceback
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+
+from arbiter import Arbiter, MediaError, Policy
+from arbiter.testing import ScriptedWitness
+from tests.fakes import PHOTO, block, text
+from tests.test_exchange import GATE, call, guard, outcomes
+
+DATA = block()["base64"]
+QUESTION = text("The gate is closed. Is the gate open?")
+
+
+def believer(sent):
+    return AIMessage("No." if "closed" in sent else "Yes.")
+
+
+def test_list_content_stays_a_list_with_its_other_blocks_untouched():
+    marked = {"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}
+    _, requests = guard(
+        Arbiter(witness=ScriptedWitness(GATE)),
+        [HumanMessage([marked, block(), QUESTION])],
+        believer,
+    )
+    assert requests[1][0].content == [marked, block(), text("Is the gate open?")]
+
+
+@pytest.mark.parametrize(
+    "media", [block(), json.dumps({"snapshot": f"data:image/png;base64,{DATA}"})]
+)
+def test_base64_is_never_read_or_logged_as_text(media):
+    arbiter = Arbiter(witness=(witness := ScriptedWitness(GATE)))
+    guard(arbiter, [HumanMessage([media, QUESTION])], believer)
+    assert list(witness.cases[0].files.values()) == [PHOTO]
+    assert DATA[:24] not in str((witness.cases[0].passages, arbiter.log.recent()))
+
+
+@pytest.mark.parametrize(
+    "payload", [base64.b64encode(b"secret" * 40).decode(), "c2VjcmV0" * 40 + "é"]
+)
+def test_base64_is_in_no_exception(payload):
+    with pytest.raises(MediaError) as raised:
+        guard(
+            Arbiter(witness=ScriptedWitness(GATE)),
+            [HumanMessage([block() | {"base64": payload}, QUESTION])],
+            believer,
+        )
+    assert "c2VjcmV0" not in "".join(traceback.format_exception(raised.value))
+
+
+def test_one_unreadable_image_among_good_ones_is_never_reported_as_checked():
+    request = [HumanMessage([block(), {"type": "image", "file_id": "file-1"}, QUESTION])]
+    guarded, _ = guard(
+        Arbiter(Policy(on_error="pass"), witness=ScriptedWitness(GATE)), request, believer
+    )
+    assert outcomes(guarded) == ["unchecked"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "returned"), [([block()], ["It is closed."]), (["It is closed."], [block()])]
+)
+def test_tool_results_are_checked_whether_they_hold_the_note_or_the_media(asked, returned):
+    request = [
+        HumanMessage([*asked, GATE.question]),
+        call("lookup"),
+        ToolMessage(returned, tool_call_id="1"),
+    ]
+    guarded, _ = guard(Arbiter(witness=ScriptedWitness(GATE)), request, believer)
+    assert (guarded.reply.text, outcomes(guarded)) == ("Yes.", ["media_wins"])
