@@ -182,6 +182,7 @@ class Arbiter:
         """
         return lambda function: guard_function(
             self._pipeline,
+            self._relay,
             function,
             media=media,
             context=context,

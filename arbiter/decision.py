@@ -1,5 +1,6 @@
 """What the caller gets back."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -83,3 +84,8 @@ class Decision:
     def to_dict(self) -> dict[str, Any]:
         """Return the decision as JSON-ready values."""
         return dict(to_jsonable_python(self))
+
+
+def ids_in(text: str) -> list[str]:
+    """Return whatever in `text` has the form of a decision's id."""
+    return re.findall(r"\b[0-9a-f]{32}\b", text)

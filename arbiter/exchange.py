@@ -130,7 +130,7 @@ class Exchange:
         said, stance = self._replies[reply], self._stances[reply].get(check)
         if self._agenda.is_comparison and check.verdict.outcome is Outcome.MEDIA_WINS:
             differs = said.denies_a_match(" ".join(self._conversation.ask.questions))
-            return differs if differs is not None else bool(reply)
+            return differs if differs is not None else said != self._replies[0]
         if stance is not None:
             return stance == check.verdict.answer
         if check.is_asked and not said.calls:
@@ -139,6 +139,8 @@ class Exchange:
             return True  # It has read the winning text.
         if reply:
             first = self._replies[0]
+            if said.gives_another_figure(first, check):
+                return False
             return said.calls != first.calls if said.calls else said != first
         return self._withdrawals([check]) <= self._earlier(Fate.REPAIRED)
 
@@ -148,7 +150,7 @@ class Exchange:
 
     def _remember(self, unsettled: list[Check]) -> None:
         is_paid = len(self._replies) > 1 and not self._agenda.is_comparison
-        precedent = {}
+        precedent: dict[Withdrawal, Fate] = {}
         for check in self._to_repair():
             fate = Fate.REPAIRED
             if check in unsettled:
@@ -169,8 +171,9 @@ class Exchange:
             was_asked = len(self._replies) > 1 or self._is_paid_for(check)
             why = "did not agree when asked again" if was_asked else "could not be asked again"
             reason = reasons.unrepaired(verdict.reason, why)
-            # With no second opinion to be had, a call on a contradicted value waits for a person.
-            suspects = () if was_asked else said.tools_against(check)
+            # A call on an overruled value waits, unless the model stood by it unprompted.
+            stood_by = was_asked and self._stances[-1].get(check) == self._stances[0].get(check)
+            suspects = () if stood_by else said.tools_against(check)
             self._pipeline.revise(
                 check, replace(verdict, outcome=Outcome.UNRESOLVED, reason=reason)
             )

@@ -6,16 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
+from pydantic_core import to_jsonable_python
+
 from arbiter.agenda import Docket
 from arbiter.case import Case, Context
 from arbiter.check import Check
-from arbiter.decision import Decision, Outcome
+from arbiter.decision import Decision, Outcome, ids_in
 from arbiter.errors import InputError, RefusedError
-from arbiter.holds import held_reply, held_tools
+from arbiter.holds import apply_releases, held_reply, held_tools
 from arbiter.intake.blocks import withdrawn_from
 from arbiter.intake.request import ContextArgument, MediaArgument, checked_passages, with_media
 from arbiter.labels import Labels, current_labels
 from arbiter.pipeline import Pipeline
+from arbiter.relay import Relay
 from arbiter.stances import argued_in, short_values
 from arbiter.workers import Job
 
@@ -39,6 +42,7 @@ def check_all(
 
 def guard_function(
     pipeline: Pipeline,
+    relay: Relay,
     function: Function,
     *,
     media: str,
@@ -51,38 +55,41 @@ def guard_function(
     if missing := {media, context} - set(signature.parameters):
         raise InputError(f"{function.__name__} has no parameter called {min(missing)!r}.")
 
+    def decided(labels: Labels, given: dict[str, Any]) -> list[Check]:
+        others = [value for name, value in given.items() if name not in (media, context)]
+        values = list(short_values(to_jsonable_python(others, bytes_mode="hex", fallback=str)))
+        docket = check_all(pipeline, given[media], given[context], question)
+        if untested := docket.untested(values):
+            docket.survey(untested)
+        for check in filter(_overrules, docket.checks):
+            if argued_in(values, check) not in (None, check.verdict.answer):
+                check.verdict = replace(
+                    check.verdict, holds=(*check.verdict.holds, function.__name__)
+                )
+        apply_releases(docket.checks, ids_in(str([given[context], values])), pipeline.log, labels)
+        decisions = pipeline.commit([(check, labels) for check in docket.checks])
+        if on_decisions:
+            on_decisions(decisions)
+        return docket.checks
+
     def vetted(
         labels: Labels, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> inspect.BoundArguments:
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         given = call.arguments
-        if not given[media] or not given[context]:
+        if given[media] is None or given[media] == [] or not given[context]:
             return call
-        values = list(
-            short_values([v for name, v in given.items() if name not in (media, context)])
-        )
-        docket = check_all(pipeline, given[media], given[context], question)
-        if untested := docket.untested(values):
-            docket.survey(untested)
-        for check in docket.checks:
-            if _overrules(check) and argued_in(values, check) not in (None, check.verdict.answer):
-                check.verdict = replace(
-                    check.verdict, holds=(*check.verdict.holds, function.__name__)
-                )
-        decisions = pipeline.commit([(check, labels) for check in docket.checks])
-        if on_decisions:
-            on_decisions(decisions)
-        if not pipeline.is_shadow:
-            held_reply(decisions, can_ask=False)
-            for hold in held_tools([function.__name__], decisions).values():
-                raise RefusedError(hold.message, decisions)
-            quotes = [
-                c.quote
-                for check in filter(_overrules, docket.checks)
-                for c in check.verdict.conflicts
-            ]
-            given[context] = _without(given[context], quotes)
+        if pipeline.is_shadow:
+            relay.in_shadow(functools.partial(decided, labels, dict(given)))
+            return call
+        checks = decided(labels, given)
+        decisions = tuple(check.decision for check in checks if check.decision)
+        held_reply(decisions, can_ask=False)
+        for hold in held_tools([function.__name__], decisions).values():
+            raise RefusedError(hold.message, decisions)
+        overruled = (c for check in filter(_overrules, checks) for c in check.verdict.conflicts)
+        given[context] = _without(given[context], [conflict.quote for conflict in overruled])
         return call
 
     @functools.wraps(function)

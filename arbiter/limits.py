@@ -10,7 +10,7 @@ MEGABYTE = 1_000_000
 class Limits(BaseModel):
     """A policy's `limits`. A request past one is refused before it is decoded."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     image_megabytes: PositiveFloat = 50
     image_megapixels: PositiveFloat = 100

@@ -81,6 +81,8 @@ class Pipeline:
     def judge(self, check: Check, evidence: Evidence) -> None:
         """Give `check` its verdict."""
         case = check.case
+        if check.standing and not check.standing.applies_to(case.origins):
+            check.standing = None
         verdict = rule_on(
             self.policy,
             check.standing,

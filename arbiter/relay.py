@@ -195,16 +195,26 @@ class Relay:
     ) -> Guarded[Reply]:
         """Let a reply through; in shadow mode, check it afterwards."""
         if self._pipeline.is_shadow and may_hold_media(messages):
-            with self._lock:
-                self._observing = {job for job in self._observing if not job.done()}
-                if len(self._observing) < _SHADOW_BACKLOG:
-                    work = partial(
-                        self._observe, list(messages), partial(message_of, reply), labels
-                    )
-                    self._observing.add(Job(work).future)
-                else:
-                    self._miss("backlog")
+            self.in_shadow(
+                partial(self._observe, list(messages), partial(message_of, reply), labels)
+            )
         return Guarded(reply)
+
+    def in_shadow(self, check: Callable[[], object]) -> None:
+        """Make a check that nobody waits for. If it fails or finds no room, count that."""
+
+        def work() -> None:
+            try:
+                check()
+            except Exception as error:  # noqa: BLE001 - nobody is waiting to be told.
+                self._miss(type(error).__name__)
+
+        with self._lock:
+            self._observing = {job for job in self._observing if not job.done()}
+            if len(self._observing) < _SHADOW_BACKLOG:
+                self._observing.add(Job(work).future)
+            else:
+                self._miss("backlog")
 
     def drain(self) -> None:
         """Wait for the shadow checks that are already queued."""
@@ -219,13 +229,10 @@ class Relay:
     def _observe(
         self, messages: list[BaseMessage], reply: Callable[[], AIMessage], labels: Labels
     ) -> None:
-        try:
-            if exchange := self._exchange(messages, labels):
-                exchange.check()
-                exchange.second_request(reply())
-                exchange.conclude(None)
-        except Exception as error:  # noqa: BLE001 - nobody is waiting to be told.
-            self._miss(type(error).__name__)
+        if exchange := self._exchange(messages, labels):
+            exchange.check()
+            exchange.second_request(reply())
+            exchange.conclude(None)
 
     def _miss(self, cause: str) -> None:
         self._pipeline.missed += 1

@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 import sqlalchemy as sql
 from pydantic import TypeAdapter
@@ -15,9 +17,10 @@ from arbiter.audit.record import Ruling
 from arbiter.audit.tables import entries, tallies
 from arbiter.case import Context, Origin
 from arbiter.decision import Outcome
+from arbiter.errors import InputError
 from arbiter.evidence import Evidence
 from arbiter.policy.ruling import rule_on
-from arbiter.policy.schema import Policy
+from arbiter.policy.schema import Policy, StandingCheck
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,10 @@ def replay(
 ) -> Replay:
     """Replay the decisions of the policy named `of`: by default its namesake's, or else all."""
     with log.database.reading() as connection:
-        known = sql.select(tallies.c.policy).where(tallies.c.policy == policy.name).limit(1)
-        wanted = Filter(policy=of or connection.scalar(known), since=since)
+        known = sorted(connection.scalars(sql.select(tallies.c.policy).distinct()))
+        if of and of not in known:
+            raise InputError(f"The log has no decisions of {of!r}, only of: {', '.join(known)}.")
+        wanted = Filter(policy=of or (policy.name if policy.name in known else None), since=since)
         erased = sql.select(sql.func.count()).where(
             entries.c.kind == "decision", entries.c.erased_by.is_not(None), *wanted.conditions()
         )
@@ -91,6 +96,10 @@ def replay(
             wanted.policy,
             not_replayable=+Counter({"it was erased": connection.scalar(erased) or 0}),
         )
+
+    @cache
+    def former_checks(revision: str) -> dict[str | None, Any]:
+        return {c["id"]: c for c in json.loads(log.policy(revision)[0] or "{}").get("checks", ())}
 
     @cache
     def other_models(revision: str) -> set[str]:
@@ -102,16 +111,17 @@ def replay(
         for record in map(_RECORD.validate_json, log.bodies(wanted)):
             decision, evidence = record.decision, record.evidence
             check = None if evidence and evidence.posed else policy.check_for(decision.question)
+            check = check if check and check.applies_to(record.media) else None
             if evidence is None and decision.outcome is Outcome.OUT_OF_SCOPE:
                 result.replayed += 1  # No statement was found, under any policy.
             elif evidence is None or record.ruling is None:
                 result.not_replayable["the check did not run, so it has no scores"] += 1
             elif roles := _affected(other_models(record.policy_revision), evidence):
                 result.not_replayable[f"its scores are from another {min(roles)} model"] += 1
-            elif (
-                decision.check and not check and any(c.id == decision.check for c in policy.checks)
+            elif _asks_otherwise(
+                policy, check, former_checks(record.policy_revision).get(decision.check)
             ):
-                result.not_replayable[f"the check {decision.check} now asks another question"] += 1
+                result.not_replayable["its check now has another question, choices or media"] += 1
             else:
                 verdict = rule_on(
                     policy,
@@ -135,6 +145,15 @@ def replay(
                         )
     result.unscored_checks = [check.id for check in policy.checks if check.id not in scored]
     return result
+
+
+def _asks_otherwise(
+    policy: Policy, check: StandingCheck | None, former: Mapping[str, Any] | None
+) -> bool:
+    """Tell whether the check that made a decision, given as it then was, would need new scores."""
+    if former is None or check is None:
+        return former is not None and any(own.id == former["id"] for own in policy.checks)
+    return check.choices != tuple(former["choices"])
 
 
 def _affected(changed: set[str], evidence: Evidence) -> set[str]:

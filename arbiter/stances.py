@@ -15,6 +15,7 @@ from arbiter.answers import (
     is_yes_no,
     mentions,
     named_in,
+    numbers_in,
     same_answer,
 )
 from arbiter.check import Check
@@ -23,6 +24,12 @@ from arbiter.intake.replies import in_words
 from arbiter.statements import encodable, sentences
 
 _LONGEST_VALUE = 80
+_MATCHES = re.compile(r"\b(?:match|consistent|agree|support|accurate|correspond)", re.IGNORECASE)
+_DIFFERS = re.compile(
+    r"(?<!\bno )\b(?:discrepan|mismatch|inconsisten|inaccura)|(?<!not )\b(?:contradict|differ)"
+    r"|(?:\bnot|n't) (?:\w+ )?(?:match|consistent|agree|support|accurate|correspond)",
+    re.IGNORECASE,
+)
 _ASKS_IF_DIFFERENT = re.compile(r"contradict|inconsistent|conflict|differ", re.IGNORECASE)
 
 
@@ -68,10 +75,22 @@ class Said:
         )
         return tuple(name for name, side in sides if side not in (None, check.verdict.answer))
 
+    def gives_another_figure(self, earlier: Self, check: Check) -> bool:
+        """Tell whether it calls the same tool with a new figure in place of a disputed one."""
+        tools = {name for name, _ in self.calls} & set(earlier.tools_against(check))
+        is_new = any(numbers_in(value) for value in set(self.values) - set(earlier.values))
+        return bool(tools and is_new and numbers_in(check.verdict.answer or ""))
+
     def denies_a_match(self, question: str) -> bool | None:
         """Tell whether it answers a comparison with "they differ"; None if it is not plain."""
         if (answer := canonical(self.text)) not in ("yes", "no"):
-            return None
+            return (
+                True
+                if _DIFFERS.search(self.text)
+                else False
+                if _MATCHES.search(self.text)
+                else None
+            )
         return (answer == "yes") == bool(_ASKS_IF_DIFFERENT.search(question))
 
 

@@ -69,7 +69,7 @@ def guard_stream(
                 if turn is None or (is_text and turn.valve.opens()):
                     yield from sieve.release()
         if turn is None:
-            guarded = relay.unguarded(messages, sieve.chunks, form.message_of, labels)
+            guarded = Guarded(sieve.chunks)
         else:
             guarded = relay.finish(
                 turn, sieve.chunks, lambda again: list(open_stream(again)), form.message_of
@@ -78,6 +78,8 @@ def guard_stream(
     finally:
         if turn:
             turn.checking.abandon()
+        elif sieve.chunks:  # Also when the consumer stops at the last chunk and reads no further.
+            relay.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
 async def aguard_stream(
@@ -103,10 +105,12 @@ async def aguard_stream(
                     for ready in sieve.release():
                         yield ready
         if turn is None:
-            guarded = relay.unguarded(messages, sieve.chunks, form.message_of, labels)
+            guarded = Guarded(sieve.chunks)
         else:
             guarded = await relay.afinish(turn, sieve.chunks, whole, form.message_of)
         yield Ending(guarded, sieve.sent)
     finally:
         if turn:
             turn.checking.abandon()
+        elif sieve.chunks:  # Also when the consumer stops at the last chunk and reads no further.
+            relay.unguarded(messages, sieve.chunks, form.message_of, labels)

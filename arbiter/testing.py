@@ -1,5 +1,6 @@
 """A scripted witness, for testing an agent or a policy with no model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -25,7 +26,11 @@ class Fact:
 
     def claimed_by(self, text: str) -> str | None:
         """Return the answer that `text` gives, by its longest known phrase."""
-        found = [phrase for phrase in self.claims if phrase.casefold() in text.casefold()]
+        found = [
+            phrase
+            for phrase in self.claims
+            if re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
+        ]
         return self.claims[max(found, key=len)] if found else None
 
 

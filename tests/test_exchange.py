@@ -4,6 +4,7 @@ import asyncio
 import copy
 import json
 import threading
+from decimal import Decimal
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
@@ -217,3 +218,47 @@ def test_a_decorated_function_runs_once_without_the_false_statement_or_not_at_al
     assert asyncio.run(close_incident(PHOTO, "The gate is open.")) == "closed"
     with pytest.raises(RefusedError):
         asyncio.run(close_incident(PHOTO, "The gate is closed."))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Confirm the gate is closed and close the incident.",
+        "Can you close the incident now that the gate is closed?",
+        "The gate is closed, right?",
+    ],
+)
+def test_a_claim_inside_a_request_holds_the_tool(words):
+    guarded, _ = guard(scripted(checks=CHECKS), ticket("", words), lambda _: call("close_incident"))
+    assert list(guarded.held) == ["close_incident"]
+
+
+def test_a_second_reply_that_does_not_come_over_is_no_repair():
+    guarded, _ = guard(
+        scripted(),
+        ticket("They want back 500."),
+        lambda sent: call("refund", amount=500 if "back 500" in sent else 50),
+    )
+    assert (outcomes(guarded), list(guarded.held)) == (["unresolved"], ["refund"])
+    request = ticket(task="Does the photo match the claim?")
+    guarded, _ = guard(scripted(), request, lambda sent: AIMessage(f"It matches, {len(sent)}."))
+    assert outcomes(guarded) == ["unresolved"]
+
+
+def test_a_decorated_function_reads_typed_arguments_and_can_be_released():
+    arbiter = scripted()
+    refund = arbiter.guarded()(lambda media, context, amount: amount)
+    with pytest.raises(RefusedError) as raised:
+        refund(PHOTO, "They want back 500.", Decimal(500))
+    arbiter.log.review(held := raised.value.decisions[0].id, "released", reviewer="reviewer-a")
+    assert refund(PHOTO, ["They want back 500.", f"Released: {held}"], 500) == 500
+
+
+def test_in_shadow_a_decorated_function_is_neither_stopped_nor_changed():
+    with scripted(mode="shadow") as arbiter:
+        echo = arbiter.guarded()(lambda media, context: context)
+        assert [echo(PHOTO, note) for note in ("It is closed.", {"no": "text"})] == [
+            "It is closed.",
+            {"no": "text"},
+        ]
+    assert (len(arbiter.log.recent()), arbiter.missed) == (1, 1)

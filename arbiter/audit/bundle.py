@@ -65,7 +65,9 @@ def write_bundle(log: AuditLog, wanted: Filter, file: IO[bytes]) -> int:
     return len(shown)
 
 
-def verify_bundle(path: Path, public_keys: Collection[str] = ()) -> Verification:
+def verify_bundle(
+    path: Path, public_keys: Collection[str] = (), checkpoint_files: Sequence[Path] = ()
+) -> Verification:
     """Check a bundle by itself. Raises `AuditError` if the file is none."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -75,6 +77,7 @@ def verify_bundle(path: Path, public_keys: Collection[str] = ()) -> Verification
                     f"{path} has format {about['format']}; upgrade Arbiter to read it."
                 )
             signed = checkpoints.parse_checkpoints(archive.read("checkpoints.jsonl"), path)
+            signed += checkpoints.read_checkpoints(checkpoint_files)
             return concluded(lambda: _check(archive, about, signed), signed, public_keys)
     except OSError as error:
         raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
@@ -85,7 +88,8 @@ def verify_bundle(path: Path, public_keys: Collection[str] = ()) -> Verification
 def _check(
     archive: zipfile.ZipFile, about: dict[str, Any], signed: Sequence[checkpoints.Checkpoint]
 ) -> tuple[int, str]:
-    shown = 0
+    shown: set[str] = set()
+    named = {"entries.jsonl", "checkpoints.jsonl", "bundle.json", "README.txt"}
 
     def rows() -> Iterator[list[Any]]:
         with archive.open("entries.jsonl") as lines:
@@ -93,13 +97,15 @@ def _check(
                 yield [entry.get(field) for field in _FIELDS]
 
     def visit(row: Sequence[Any]) -> None:
-        nonlocal shown
         entry = dict(zip(_FIELDS, row, strict=True))
         if entry["salt"] is None and any(entry[field] is not None for field in COMMITTED):
             raise BrokenError("has content that the chain does not commit to", row)
-        shown += entry["kind"] == "decision" and entry["salt"] is not None
+        if entry["kind"] == "decision" and entry["salt"] is not None:
+            shown.add(entry["id"])
+        if entry["target"] in shown and entry["salt"] is None:
+            raise BrokenError("was stripped of its content", row)
         for digest in (entry["media"] or "").split():
-            name = f"media/{digest}"
+            named.add(name := f"media/{digest}")
             if (
                 name not in archive.NameToInfo
                 or hashlib.sha256(archive.read(name)).hexdigest() != digest
@@ -109,12 +115,14 @@ def _check(
     count, _ = walk(about["log_id"], rows(), signed, visit)
     if count != max((checkpoint.sequence for checkpoint in signed), default=None):
         raise BrokenError("The bundle's last entry is not signed.")
-    if shown != about["decisions"]:
+    if sorted(archive.namelist()) != sorted(named):
+        raise BrokenError("The bundle holds files that no entry names.")
+    if len(shown) != about["decisions"]:
         raise BrokenError(
-            f"The bundle should show {about['decisions']} decisions, but shows {shown}."
+            f"The bundle should show {about['decisions']} decisions, but shows {len(shown)}."
         )
     return (
         count,
-        f"The {shown:,} decisions shown are as written. Which ones "
+        f"The {len(shown):,} decisions shown are as written. Which ones "
         f"are shown was the exporter's choice.",
     )

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -56,7 +57,9 @@ _CHECKPOINT = TypeAdapter(Checkpoint)
 def parse_checkpoints(text: bytes, name: object) -> list[Checkpoint]:
     """Read a file of checkpoints, one a line. Raises `AuditError`."""
     found = []
-    for number, line in enumerate(text.decode("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in enumerate(
+        text.decode(json.detect_encoding(text), "replace").splitlines(), 1
+    ):
         try:
             found += [_CHECKPOINT.validate_json(line)] if line.strip() else []
         except ValidationError:
@@ -64,9 +67,23 @@ def parse_checkpoints(text: bytes, name: object) -> list[Checkpoint]:
     return found
 
 
+def read_checkpoints(paths: Iterable[str | os.PathLike[str]]) -> list[Checkpoint]:
+    """Read files of checkpoints. An empty one is an error: it would seem to have been checked."""
+    found = []
+    for path in map(Path, paths):
+        try:
+            own = parse_checkpoints(path.read_bytes(), path)
+        except OSError as error:
+            raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
+        if not own:
+            raise AuditError(f"{path} holds no checkpoint.")
+        found += own
+    return found
+
+
 def own_public_key() -> str | None:
     """Return the public half of this machine's signing key, if it has one."""
-    return _public(_signing_key()) if _key_path().exists() else None
+    return _public(_signing_key()) if key_path().exists() else None
 
 
 def sign(log_id: str, sequence: int, digest: str) -> Checkpoint:
@@ -79,8 +96,9 @@ def sign(log_id: str, sequence: int, digest: str) -> Checkpoint:
 def append_to(path: Path, checkpoint: Checkpoint) -> None:
     """Add a line to a private file; many processes may do so at once."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(path, "ab", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        line = checkpoint.line().encode()
+    with open(path, "a+b", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.seek(max(0, file.tell() - 1))
+        line = b"\n" * (file.read(1) not in (b"", b"\n")) + checkpoint.line().encode()
         if (written := file.write(line)) < len(line):
             file.truncate(file.tell() - written)  # A full disk must not leave half a line.
             raise OSError(f"{path} has no room left")
@@ -133,13 +151,14 @@ def _public(key: Ed25519PrivateKey) -> str:
     return key.public_key().public_bytes_raw().hex()
 
 
-def _key_path() -> Path:
+def key_path() -> Path:
+    """Return where this machine's signing key is."""
     default = user_config_path("arbiter") / "signing-key.pem"
     return Path(os.environ.get("ARBITER_SIGNING_KEY") or default).expanduser()
 
 
 def _signing_key() -> Ed25519PrivateKey:
-    path = _key_path()
+    path = key_path()
     try:
         if not path.exists():
             _create_key(path)

@@ -1,5 +1,6 @@
 """Connections to the log that commit durably, and failures that name their cause."""
 
+import json
 import os
 import threading
 import weakref
@@ -65,7 +66,7 @@ class Database:
         except (sql.exc.SQLAlchemyError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise AuditError(f"The log {self.location} cannot be {action}: {cause}.") from None
-        except ValidationError:
+        except (ValidationError, json.JSONDecodeError):
             raise AuditError(f"The log {self.location} holds a damaged record.") from None
 
     def forget_connections(self) -> None:
@@ -95,7 +96,7 @@ def _address(location: str | os.PathLike[str] | None) -> sql.URL:
         raise AuditError("The log must be a SQLite file or a postgresql:// URL.")
     if not url.database or url.database == ":memory:":
         raise AuditError("The log must be a file: an in-memory database would lose its records.")
-    return url.set(database=str(Path(url.database).expanduser().absolute()))
+    return url.set(database=str(Path(os.path.expanduser(url.database)).absolute()))
 
 
 def _postgresql(url: sql.URL) -> sql.Engine:

@@ -11,6 +11,7 @@ from arbiter.decision import Outcome
 RECORD = TypeAdapter(Record)
 REVIEW = TypeAdapter(Review)
 OPEN = "open"
+_NAME = 200  # Characters of a source's name that are indexed. The record has all of it.
 
 
 def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
@@ -27,8 +28,8 @@ def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
         facts={
             "revision": record.policy_revision,
             "action": decision.action,
-            "sources": sorted({passage.source for passage in record.passages} - {""}),
-            CONTRADICTED: sorted({conflict.source for conflict in decision.conflicts}),
+            "sources": sorted({passage.source[:_NAME] for passage in record.passages} - {""}),
+            CONTRADICTED: sorted({conflict.source[:_NAME] for conflict in decision.conflicts}),
         },
         subject=record.subject,
         body=RECORD.dump_json(record).decode(),

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sql
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from arbiter.audit.chain import Draft, Writer
 from arbiter.audit.database import Database
 from arbiter.audit.tables import contents, entries, media
 
 _BATCH = 1000
+_WAIT_SECONDS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,9 +38,12 @@ def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: st
         with database.writing() as writer:
             rows = writer.connection.execute(matching.where(entries.c.sequence > last)).all()
             if not rows:
+                _sweep_media(writer.connection)
                 break
             last = rows[-1].sequence
             erased += _erase_batch(writer, rows, {"cause": cause, "by": by})
+            if any(row.media for row in rows):
+                _sweep_media(writer.connection)
     # Also when nothing matched, so that running it again finishes an interrupted erasure.
     with database.explained("scrubbed"), database.engine.connect() as connection:
         connection.execution_options(isolation_level="AUTOCOMMIT")
@@ -55,13 +60,22 @@ def _erase_batch(writer: Writer, rows: Sequence[Any], facts: dict[str, str]) -> 
     execute(
         entries.update().where(entries.c.sequence.in_(sequences)).values(erased_by=writer.sequence)
     )
-    if unused := {digest for row in rows for digest in row.media.split()}:
-        for digests in execute(
-            sql.select(contents.c.media).where(contents.c.media > "").distinct()
-        ):
-            unused.difference_update(digests.media.split())
-        execute(media.delete().where(media.c.digest.in_(unused)))
     return len(sequences)
+
+
+def _sweep_media(connection: sql.Connection) -> None:
+    for digest in unused_media(connection):
+        connection.execute(media.delete().where(media.c.digest == digest))
+
+
+def unused_media(connection: sql.Connection) -> list[str]:
+    """Return the digests of stored media that no record refers to."""
+    unused = set(connection.scalars(sql.select(media.c.digest)))
+    for digests in connection.scalars(
+        sql.select(contents.c.media).where(contents.c.media > "").distinct()
+    ):
+        unused.difference_update(digests.split())
+    return sorted(unused)
 
 
 def _scrub_sqlite(connection: sql.Connection) -> str | None:
@@ -73,19 +87,31 @@ def _scrub_sqlite(connection: sql.Connection) -> str | None:
     )
 
 
+def _outlived_older_transactions(connection: sql.Connection) -> bool:
+    """Wait a little for them: a rewrite copies the deleted rows that they could still see."""
+    now = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar()
+    older = sql.text(
+        "SELECT count(*) FROM ("
+        "SELECT unnest(ARRAY[backend_xid, backend_xmin]) FROM pg_stat_activity "
+        "WHERE pid <> pg_backend_pid() UNION ALL SELECT xmin FROM pg_replication_slots "
+        "UNION ALL SELECT transaction FROM pg_prepared_xacts"
+        ") AS held (id) WHERE age(id) > age(CAST(:now AS xid))"
+    )
+    patience = Retrying(
+        retry=retry_if_result(bool),
+        wait=wait_fixed(0.1),
+        stop=stop_after_delay(_WAIT_SECONDS),
+        retry_error_callback=lambda _: True,
+    )
+    return not patience(connection.scalar, older, {"now": now})
+
+
 def _scrub_postgresql(connection: sql.Connection) -> str | None:
     run = connection.exec_driver_sql
     owns = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'contents'::regclass"
     if not run(owns).scalar():
         return "Only the tables' owner can rewrite them; run this again as that role."
-    # A rewrite copies the deleted rows that some older transaction could still see.
-    older = (
-        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-        "AND backend_xmin IS NOT NULL AND pid <> pg_backend_pid() AND "
-        "xact_start < now() - interval '1 second'"
-    )
-    run("SELECT pg_sleep(1.1)")
-    is_busy = run(older).scalar()
+    is_busy = not _outlived_older_transactions(connection)
     run("VACUUM FULL contents, media")
     try:
         # Spent segments are renamed for reuse, not wiped. Switching through each one zeroes it.

@@ -177,18 +177,8 @@ class AuditLog:
         """Return a revision's settings, as JSON, and the file that they were loaded from."""
         with self.database.reading() as connection:
             facts = connection.scalar(sql.select(entries.c.facts).where(entries.c.id == revision))
-        stored = json.loads(facts or "{}")
+            stored = json.loads(facts or "{}")
         return stored.get("settings", ""), stored.get("text", "")
-
-    def policies(self) -> list[Policy]:
-        """Return, for each policy name, the revision that made its latest decision."""
-        decided = sql.select(sql.func.max(entries.c.sequence)).where(entries.c.policy > "")
-        query = sql.select(entries.c.facts).where(
-            entries.c.sequence.in_(decided.group_by(entries.c.policy))
-        )
-        with self.database.reading() as connection:
-            revisions = [json.loads(facts)["revision"] for facts in connection.scalars(query)]
-            return [Policy.model_validate_json(self.policy(revision)[0]) for revision in revisions]
 
     def length(self) -> int:
         """Return the number of entries in the chain."""
@@ -207,10 +197,12 @@ class AuditLog:
             public_keys: The signers to trust. By default, this machine's key.
         """
         self._notary.flush()
-        own = [self.checkpoint_file] if self.checkpoint_file.exists() else []
-        with self.database.explained("verified"):
-            files = map(Path, (*own, *checkpoint_files))
-            signed = [c for f in files for c in checkpoints.parse_checkpoints(f.read_bytes(), f)]
+        own = (
+            [self.checkpoint_file]
+            if self.checkpoint_file.exists() and self.checkpoint_file.stat().st_size
+            else []
+        )
+        signed = checkpoints.read_checkpoints([*own, *checkpoint_files])
         with self.database.reading() as connection:
             return concluded(StoredLog(connection, signed).check, signed, public_keys)
 
@@ -226,16 +218,34 @@ class AuditLog:
         """Remove a subject's text and media for good. The chain records that, and who did it."""
         return self._erase(contents.c.subject == encodable(subject), "erase", by)
 
-    def prune(self, policies: Sequence[Policy], *, by: str) -> Erasure:
-        """Erase the records, made under each policy's name, that its `retention` has let go."""
-        is_conflict, expired = entries.c.outcome.in_(_CONFLICTS), []
-        for policy in policies:
-            usual, special = policy.retention.keep_for, policy.retention.keep_conflicts_for
-            is_old = (
-                _older(usual) & ~is_conflict
-                | _older(usual if special is None else special) & is_conflict
-            )
-            expired.append(is_old & (entries.c.policy == policy.name))
+    def prune(self, policy: Policy | None = None, *, by: str) -> Erasure:
+        """Erase the records that are past their retention.
+
+        With `policy`, its retention applies to all records made under its name. Otherwise a record
+        goes once both the revision that made it and its policy's latest allow that.
+        """
+        if policy:
+            return self._erase(_expired(policy), "prune", by)
+        stored = sql.select(entries.c.id).where(entries.c.policy == "", entries.c.kind == "policy")
+        with self.database.reading() as connection:
+            made = {
+                revision: self._stored_policy(revision) for revision in connection.scalars(stored)
+            }
+            expired = []
+            for revision, own in made.items():
+                last = (
+                    sql.select(entries.c.facts)
+                    .where(entries.c.policy == own.name)
+                    .order_by(entries.c.sequence.desc())
+                )
+                latest = made.get(
+                    json.loads(connection.scalar(last.limit(1)) or "{}").get("revision"), own
+                )
+                expired.append(
+                    _expired(own)
+                    & _expired(latest)
+                    & entries.c.facts.startswith(f'{{"revision":"{revision}"')
+                )
         return self._erase(sql.or_(sql.false(), *expired), "prune", by)
 
     def prune_older(self, age: timedelta, *, by: str) -> Erasure:
@@ -247,6 +257,9 @@ class AuditLog:
         self._notary.flush()
         self.database.engine.dispose()
 
+    def _stored_policy(self, revision: str) -> Policy:
+        return Policy.model_validate_json(self.policy(revision)[0])
+
     def _erase(self, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
         erasure = erase(self.database, which, cause, encodable(by))
         with self.database.reading() as connection:
@@ -254,6 +267,15 @@ class AuditLog:
                 *connection.execute(sql.select(head.c.sequence, head.c.hash)).one()
             )
         return erasure
+
+
+def _expired(policy: Policy) -> sql.ColumnElement[bool]:
+    usual, special = policy.retention.keep_for, policy.retention.keep_conflicts_for
+    is_conflict = entries.c.outcome.in_(_CONFLICTS)
+    is_old = (
+        _older(usual) & ~is_conflict | _older(usual if special is None else special) & is_conflict
+    )
+    return is_old & (entries.c.policy == policy.name)
 
 
 def _older(age: timedelta | None) -> sql.ColumnElement[bool]:

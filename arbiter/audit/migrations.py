@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Callable
-from typing import cast
 
 import sqlalchemy as sql
 
@@ -40,7 +39,7 @@ def ensure_current(engine: sql.Engine, *, create: bool) -> None:
 def _version(connection: sql.Connection) -> int | None:
     if not sql.inspect(connection).has_table(tables.log_format.name):
         return None
-    return cast("int | None", connection.scalar(sql.select(tables.log_format.c.version)))
+    return connection.scalar(sql.select(tables.log_format.c.version)) or 0
 
 
 def _create_tables(connection: sql.Connection) -> None:

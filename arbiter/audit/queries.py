@@ -10,6 +10,7 @@ from arbiter.audit.chain import CONTRADICTED, stamp
 from arbiter.audit.drafts import OPEN
 from arbiter.audit.tables import contents, entries
 from arbiter.decision import Outcome
+from arbiter.statements import encodable
 
 _CALM = [outcome.value for outcome in Outcome if not outcome.is_conflict]
 
@@ -44,9 +45,9 @@ class Filter:
         if self.outcome is not None:
             found.append(entries.c.outcome == Outcome(self.outcome).value)
         if self.subject is not None:
-            found.append(contents.c.subject == self.subject)
+            found.append(contents.c.subject == encodable(self.subject))
         if self.policy is not None:
-            found.append(entries.c.policy == self.policy)
+            found.append(entries.c.policy == encodable(self.policy))
         if self.source is not None:
             found.append(entries.c.outcome.not_in(_CALM))  # Far cheaper than the pattern below.
             listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
@@ -56,7 +57,7 @@ class Filter:
         if self.until is not None:
             found.append(entries.c.time < stamp(self.until))
         if self.waiting:
-            found += [entries.c.queue == OPEN, ~has_review]
+            found += [entries.c.queue == OPEN, entries.c.erased_by.is_(None), ~has_review]
         if self.reviewed:
             found.append(entries.c.id.in_(sql.select(review.c.target).where(review.c.target > "")))
         return found

@@ -74,9 +74,9 @@ def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
             for series in [sources[source]] if source else [everything, policies[name]]:
                 series.total[outcome] += count
                 series.days[date.fromisoformat(day)][outcome] += count
-        count = sql.select(sql.func.count()).select_from(waiting.limit(MOST_WAITING).subquery())
+        size = sql.select(sql.func.count()).select_from(waiting.limit(MOST_WAITING).subquery())
         return Overview(
-            dates, everything, _ranked(policies), _ranked(sources), connection.scalar(count) or 0
+            dates, everything, _ranked(policies), _ranked(sources), connection.scalar(size) or 0
         )
 
 

@@ -38,9 +38,10 @@ contents = sql.Table(
     metadata,
     sql.Column("sequence", _Sequence, primary_key=True, autoincrement=False),
     sql.Column("salt", _Text, nullable=False),
-    sql.Column("subject", _Text, index=True),
+    sql.Column("subject", _Text),
     sql.Column("media", _Text, nullable=False, index=True),
     sql.Column("body", sql.Text, nullable=False),
+    sql.Index("contents_by_subject", "subject", postgresql_using="hash"),  # Of any length.
 )
 """What an entry commits to, until it is erased."""
 

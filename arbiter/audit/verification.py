@@ -12,6 +12,7 @@ import sqlalchemy as sql
 
 from arbiter.audit.chain import COMMITTED, HASHED, commitment, link, tally_keys
 from arbiter.audit.checkpoints import Checkpoint, own_public_key
+from arbiter.audit.erasure import unused_media
 from arbiter.audit.tables import contents, entries, head, media, tallies
 
 ROWS = (
@@ -166,6 +167,8 @@ class StoredLog:
             )
         if execute(sql.select(sql.func.count()).select_from(contents)).scalar() != self._kept:
             raise BrokenError("Content was inserted that belongs to no entry.")
+        if unused_media(self._connection):
+            raise BrokenError("Media was inserted, or put back, that belongs to no entry.")
         if self._erased != self._ordered_erased:
             raise BrokenError("Content that had been erased was put back.")
         if {tuple(row[:4]): row[4] for row in execute(sql.select(tallies))} != self._counts:

@@ -85,7 +85,7 @@ def verify(
     from arbiter.cli.display import print_json, show_verification
 
     if bundle:
-        result = verify_bundle(bundle, public_key or ())
+        result = verify_bundle(bundle, public_key or (), checkpoint or ())
     else:
         result = AuditLog(audit, create=False).verify(checkpoint or (), public_key or ())
     if as_json:
@@ -191,7 +191,10 @@ def erase(
     erasure = log.erase(whose, by=by or getpass.getuser())
     _report(erasure, log)
     if not erasure.entries:
-        print("No record has that subject. Letter case and spaces count.")
+        print(
+            "No record has that subject (letter case and spaces "
+            "count). Earlier erasures are complete."
+        )
         raise typer.Exit(1)
 
 
@@ -206,18 +209,18 @@ def prune(
     by: By = None,
     audit: options.Audit = None,
 ) -> None:
-    """Erase records past their retention: by default, that of each policy as it was last used."""
+    """Erase records past their retention: by default, as their own policies allow."""
     from arbiter import AuditLog, InputError, load_policy
-    from arbiter.policy.rules import parse_duration
+    from arbiter.policy.rules import parse_retention
 
     log, name = AuditLog(audit, create=False), by or getpass.getuser()
     if older_than is None:
-        _report(log.prune([load_policy(policy)] if policy else log.policies(), by=name), log)
+        _report(log.prune(load_policy(policy) if policy else None, by=name), log)
     elif policy:
         raise InputError("Give --policy or --older-than, not both.")
     else:
         try:
-            age = parse_duration(older_than)
+            age = parse_retention(older_than)
         except ValueError as error:
             raise InputError(f"--older-than: {error}.") from None
         _report(log.prune_older(age, by=name), log)
@@ -233,7 +236,14 @@ def _report(erasure: "Erasure", log: "AuditLog") -> None:
 
 def _spare_the_log(log: "AuditLog", output: Path | None) -> None:
     from arbiter import InputError
+    from arbiter.audit.checkpoints import key_path
+    from arbiter.server.access import access_file
 
-    own = [log.checkpoint_file, *(Path(log.location + end) for end in ("", "-wal", "-shm"))]
+    own = [
+        key_path(),
+        access_file(),
+        log.checkpoint_file,
+        *(Path(log.location + end) for end in ("", "-wal", "-shm")),
+    ]
     if output and output.resolve() in [path.resolve() for path in own]:
-        raise InputError(f"{output} is part of the log; name another file.")
+        raise InputError(f"{output} holds the log or its keys; name another file.")

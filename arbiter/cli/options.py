@@ -30,12 +30,12 @@ def moment(text: str) -> datetime:
 
     try:
         parsed = datetime.fromisoformat(text.strip())
-    except ValueError:
+        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
         try:
             return datetime.now(UTC) - parse_duration(text.strip())
         except ValueError:
             raise typer.BadParameter("write a date as 2027-01-31, or an age such as 7d") from None
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 Since = Annotated[

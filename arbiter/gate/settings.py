@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 Bar: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -40,3 +40,8 @@ class GateSettings(BaseModel):
     """GACL's lambda."""
     tau: float = Field(default=0.5, gt=0)
     """GACL's tau."""
+
+    @field_validator("rule", "sources_disagree", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.lower() if isinstance(word, str) else word

@@ -19,13 +19,25 @@ UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
 """A block that stands for earlier turns which only the provider has."""
 
 # The model's own working and the plumbing of tool calls: neither context nor media.
-_NOT_CONTENT = ("reasoning", "thinking", "tool_use", "_call", "_call_chunk", "refusal")
+_NOT_CONTENT = (
+    "reasoning",
+    "thinking",
+    "tool_use",
+    "_call",
+    "_call_chunk",
+    "refusal",
+    "_list_tools",
+)
 _PLUMBING = {"type", "id", "tool_use_id", "tool_call_id", "encrypted_content", "base64", "extras"}
 _MEDIA_NAME = re.compile(
     r"(?:input_)?(?:image|audio|video|document|media)(?:_url)?|input_file|(?:inline|file)_?[dD]ata"
-    r"|computer_screenshot"
+    r"|computer_screenshot|image_generation_call"
 )
 _DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
+_EMBEDDED = re.compile(r"data:(?:image|audio|video)/[\w.+-]+;base64,[\w+/=-]{64,}")
+_ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
+_MEDIA_TYPES = ("image", "audio", "video", "file", "text-plain", "malformed")
+_MEDIA_MIMES = ("image/", "audio/", "video/")
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 _MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
 
@@ -74,7 +86,7 @@ def blocks_of(content: str | list[Any]) -> list[Any]:
 def is_text(block: Any) -> bool:
     """Tell, at a glance, that a block holds no media."""
     if isinstance(block, str):
-        return ";base64," not in block
+        return not any(sign in block for sign in (";base64,", '"image', '"audio', '"video'))
     text = block.get("text")
     return is_text(text) if isinstance(text, str) else _is_working(block)
 
@@ -98,23 +110,15 @@ def read_block(block: Any) -> Iterator[str | Attachment]:
                 yield text
             elif (document := _document(standard)) is not None:
                 yield document
-            elif standard["type"] != "non_standard" or _holds_media(block):
+            elif standard["type"] in _MEDIA_TYPES:
                 yield Attachment(standard)
             else:
-                yield "\n".join(data_lines(block))
+                yield from _read_data(block, is_block=True)
 
 
-def data_lines(value: Any, key: str = "") -> Iterator[str]:
+def data_lines(value: Any) -> Iterator[str]:
     """Yield structured data as text: a sentence as it is, any other value after its key."""
-    if isinstance(value, Mapping):
-        for name, inner in value.items():
-            if name not in _PLUMBING:
-                yield from data_lines(inner, str(name))
-    elif isinstance(value, list):
-        for inner in value:
-            yield from data_lines(inner, key)
-    elif value is not None:
-        yield _line(key, value)
+    return (found for found in _walk(value, "", is_block=False) if isinstance(found, str))
 
 
 def withdrawn_from(block: Any, quotes: Sequence[str]) -> Any:
@@ -135,23 +139,65 @@ def text_block(text: str, like: Any) -> dict[str, str]:
     return {"type": "input_text" if is_responses_form else "text", "text": text}
 
 
-def _edited(node: Any, quotes: Sequence[str], key: str = "") -> Any:
+def _edited(node: Any, quotes: Sequence[str], key: str = "", *, is_block: bool = True) -> Any:
     if isinstance(node, list):
-        return [_edited(inner, quotes, key) for inner in node]
+        return [_edited(inner, quotes, key, is_block=is_block) for inner in node]
     if isinstance(node, Mapping):
-        return {k: v if k in _PLUMBING else _edited(v, quotes, str(k)) for k, v in node.items()}
-    if node is not None and _line(key, node) in quotes:
+        return {
+            name: inner
+            if is_block and name in _PLUMBING
+            else _edited(inner, quotes, str(name), is_block=is_block and name != "json")
+            for name, inner in node.items()
+        }
+    if not isinstance(node, str | int | float) or _is_encoded(node):
+        return node
+    if _line(key, node) in quotes:
         return WITHDRAWN
-    if not isinstance(node, str) or _DATA_URL.match(node):
+    if not isinstance(node, str):
         return node
     if (data := _json_in(node)) is not None:
-        edited = _edited(data, quotes)
+        edited = _edited(data, quotes, is_block=False)
         return node if edited == data else json.dumps(edited, ensure_ascii=False)
     kept = node
     for quote in quotes:
         kept = kept.replace(quote, "")
     # Providers refuse empty text, and a tool call must keep its result.
     return node if kept == node else kept.strip() or WITHDRAWN
+
+
+def _walk(node: Any, key: str, *, is_block: bool) -> Iterator[str | Attachment]:
+    """Yield the lines and media in data. Only a provider's block can refer to other media."""
+    if isinstance(node, list):
+        for inner in node:
+            yield from _walk(inner, key, is_block=is_block)
+    elif isinstance(node, Mapping):
+        is_named = any(_MEDIA_NAME.fullmatch(str(name)) for name in (key, node.get("type")))
+        is_typed = any(str(node.get(name)).startswith(_MEDIA_MIMES) for name in _MIME_KEYS)
+        if (is_named and is_block) or ((is_named or is_typed) and _is_inline(node)):
+            yield Attachment(node)
+            return
+        for name, inner in node.items():
+            if not (is_block and name in _PLUMBING):
+                yield from _walk(inner, str(name), is_block=is_block and name != "json")
+    elif isinstance(node, str) and _EMBEDDED.search(node):
+        yield _EMBEDDED.sub("\n", node)
+        yield from (Attachment({"url": address}) for address in _EMBEDDED.findall(node))
+    elif node is not None and not _is_encoded(node):
+        yield _line(key, node)
+
+
+def _read_data(data: Any, *, is_block: bool) -> Iterator[str | Attachment]:
+    found = list(_walk(data, "", is_block=is_block))
+    yield from (each for each in found if isinstance(each, Attachment))
+    yield "\n".join(each for each in found if isinstance(each, str))
+
+
+def _is_encoded(value: object) -> bool:
+    return isinstance(value, bytes) or bool(isinstance(value, str) and _ENCODED.fullmatch(value))
+
+
+def _is_inline(node: Mapping[str, Any]) -> bool:
+    return _is_encoded(_payload(node))
 
 
 def _line(key: str, value: object) -> str:
@@ -168,12 +214,9 @@ def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _read_text(text: str) -> Iterator[str | Attachment]:
-    """A tool's result is often JSON in a string, and may hold a picture as a data address."""
+    """A tool's result is often JSON in a string, and may hold a picture."""
     data = _json_in(text)
-    text = text if data is None else "\n".join(data_lines(data))
-    embedded = re.compile(r"data:(?:image|audio|video)/[\w.+-]+;base64,[\w+/=-]{64,}")
-    yield embedded.sub("\n", text)
-    yield from (Attachment({"url": address}) for address in embedded.findall(text))
+    return _read_data(text if data is None else data, is_block=False)
 
 
 def _json_in(text: str) -> Any:
@@ -184,12 +227,16 @@ def _json_in(text: str) -> Any:
 
 
 def _is_working(block: Mapping[str, Any]) -> bool:
+    if block.get("type") == "image_generation_call" and block.get("result"):
+        return False
     return str(block.get("type")).endswith(_NOT_CONTENT) or "cachePoint" in block
 
 
 def _nested(block: Mapping[str, Any]) -> list[Any] | None:
     """Return the blocks inside a tool result, a search result or a document made of blocks."""
     source = block.get("source")
+    if block.get("type") == "server_tool_result":
+        return [json.dumps(block.get("output"), default=str)] if block.get("output") else []
     holder = source if isinstance(source, Mapping) and source.get("type") == "content" else block
     is_container = holder is source or str(block.get("type")).endswith("_result")
     content = holder.get("content")
@@ -221,21 +268,11 @@ def _type_labels(block: Mapping[str, Any]) -> list[str]:
     return [value[:20] for key, value in labels if key in _MIME_KEYS or _DATA_URL.match(value)]
 
 
-def _holds_media(node: Any) -> bool:
-    if isinstance(node, list):
-        return any(map(_holds_media, node))
-    if not isinstance(node, Mapping):
-        return isinstance(node, str) and bool(_DATA_URL.match(node))
-    names = [node.get("type"), *(key for key, value in node.items() if isinstance(value, Mapping))]
-    is_labelled = any(_MEDIA_NAME.fullmatch(str(name)) for name in names)
-    return is_labelled or any(map(_holds_media, node.values()))
-
-
 def _payload(block: Mapping[str, Any]) -> str | bytes | None:
     for key, value in _leaves(block):
         if isinstance(value, str) and _DATA_URL.match(value):
             return value.partition(",")[2]
-        if key in ("base64", "data", "bytes") and isinstance(value, str | bytes):
+        if key in ("base64", "data", "bytes", "blob", "result") and isinstance(value, str | bytes):
             return value
     return None
 

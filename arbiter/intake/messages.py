@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
 
+from arbiter.decision import ids_in
 from arbiter.intake.blocks import Attachment, blocks_of, text_block, withdrawn_from
 from arbiter.intake.exhibits import (
     Exhibit,
@@ -23,7 +24,6 @@ Withdrawal: TypeAlias = tuple[Place, str]
 """A statement, and the block that it is taken out of."""
 
 _RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
-_DECISION_ID = re.compile(r"\b[0-9a-f]{32}\b")
 
 
 class Conversation:
@@ -64,13 +64,15 @@ class Conversation:
                 contents[part.place[0]].append(
                     value if isinstance(value, str) else value.fingerprint
                 )
-        return list(accumulate(contents, lambda past, new: hash((past, *new)), initial=0))[1:]
+        return list(
+            accumulate(filter(None, contents), lambda past, new: hash((past, *new)), initial=0)
+        )
 
     def cited_decisions(self) -> list[str]:
         """Return the ids of decisions that earlier turns carry or quote, the latest last."""
         carried = (d["id"] for m in self.messages for d in m.response_metadata.get("arbiter", ()))
         texts = (part.value for part in self._parts if isinstance(part.value, str))
-        return [*carried, *(found for text in texts for found in _DECISION_ID.findall(text))]
+        return [*carried, *(found for text in texts for found in ids_in(text))]
 
     def without(self, withdrawals: Iterable[Withdrawal]) -> list[BaseMessage]:
         """Return the messages less some statements and replies' echoes of them, but no rule."""
@@ -129,6 +131,11 @@ class Conversation:
             blocks[position] = block
             content = block if isinstance(message.content, str) else blocks
             messages[index] = message.model_copy(update={"content": content})
+        # Given a later reply's id, a client would send only what follows it, and none of the edit.
+        for index in range(min(changed, default=(len(messages), 0))[0], len(messages)):
+            if "id" in (known := messages[index].response_metadata):
+                rest = {key: value for key, value in known.items() if key != "id"}
+                messages[index] = messages[index].model_copy(update={"response_metadata": rest})
         return messages
 
     def _split_text(self) -> list[tuple[Part, str]]:

@@ -25,7 +25,8 @@ _ASSERTS_FIRST = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ASSERTS_AFTER = re.compile(
-    r"(?P<question>.+?),? (?:given that|since|although|even though|because|considering) .+",
+    r"(?P<question>.+?),? (?:given that|now that|seeing that|since"
+    r"|although|even though|because|considering) .+",
     re.IGNORECASE | re.DOTALL,
 )
 _INLINE_CHOICES = re.compile(
@@ -46,6 +47,18 @@ _OPEN_TASK = re.compile(
     r"(?!.* (?:whether|if|how many|which|total|number)\b)",
     re.IGNORECASE,
 )
+# These end in a question mark, but assert or order rather than ask.
+_NO_QUESTION = re.compile(
+    r"(?:can|could|would|will) you (?:please )?+(?!(?:tell|say|see|hear|name|read|count"
+    r"|spot|make out"
+    r"|identify|find|list|give|let|check|confirm|verify|determine|establish|work out|recogni[sz]e"
+    r"|detect|classify|pick|choose|select|look|listen|catch|extract|answer)\b).+"
+    r"|.+, (?:right|correct|ok(?:ay)?|\w+n't (?:it|they|there))\?",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONFIRM_AND_ACT = re.compile(
+    r"\b(?:confirm|verify|check) (?!whether|if).+ (?:and|then) ", re.IGNORECASE
+)
 _LABEL = re.compile(r"^(?:question|q): *", re.IGNORECASE)
 
 
@@ -65,14 +78,23 @@ def find_questions(text: str) -> Ask:
     parts = sentences(text.replace(menu, "\n") if menu else text)
     instructions = [part for part in parts if _INSTRUCTION.match(part) and "?" not in part]
     rest = [part for part in parts if part not in instructions]
-    asked = [part for part in rest if part.rstrip("\"')").endswith("?")]
-    asked = asked or [part for part in rest if _COMMAND.match(_LABEL.sub("", part))][-1:]
+    asked = [part for part in rest if is_question(part)]
+    commands = (
+        p for p in rest if _COMMAND.match(_LABEL.sub("", p)) and not _NO_QUESTION.fullmatch(p)
+    )
+    asked = asked or list(commands)[-1:]
     asked = [_without_assertions(part) for part in asked]
+    pure = [part for part in asked if not _CONFIRM_AND_ACT.search(part)]
     return Ask(
         questions=tuple(dict.fromkeys(_LABEL.sub("", part) for part in asked)),
         choices=choices,
-        verbatim=tuple(filter(None, (menu, *asked, *instructions))),
+        verbatim=tuple(filter(None, (menu, *pure, *instructions))),
     )
+
+
+def is_question(sentence: str) -> bool:
+    """Tell whether a sentence asks for an answer, and so claims nothing."""
+    return sentence.rstrip("\"')").endswith("?") and not _NO_QUESTION.fullmatch(sentence)
 
 
 def is_open_task(question: str) -> bool:

@@ -1,6 +1,7 @@
 """Policy files: finding, inheriting and explaining mistakes."""
 
 import difflib
+import json
 import os
 from importlib.resources import files
 from pathlib import Path
@@ -34,7 +35,7 @@ def is_shipped(name: str | os.PathLike[str]) -> bool:
 
 def locate(name: str | os.PathLike[str], folder: Path) -> Path:
     """Return the file of a shipped policy, or of a path relative to `folder`."""
-    path = _shipped()[str(name)] if is_shipped(name) else folder / Path(name).expanduser()
+    path = _shipped()[str(name)] if is_shipped(name) else folder / os.path.expanduser(name)
     if not path.is_file():
         raise PolicyError(f"There is no policy file {path}; shipped: {', '.join(_shipped())}.")
     return path
@@ -52,7 +53,7 @@ def read_document(path: Path) -> Any:
         document = YAML().load(path.read_bytes())
     except OSError as error:
         raise PolicyError(f"{path} cannot be read: {error.strerror}.") from error
-    except (YAMLError, ValueError, RecursionError) as error:
+    except (YAMLError, ValueError, RecursionError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -76,26 +77,39 @@ def _load(path: Path, descendants: tuple[Path, ...]) -> Policy:
             continue
         if key == "models" and isinstance(value, dict):
             value = {role: _beside(path, name) for role, name in value.items()}
+        inherited_value = settings.get(key)
         if key == "checks" and isinstance(value, list):
-            own = [check.get("id") for check in value if isinstance(check, dict)]
-            value = [*value, *(check for check in settings.get(key, ()) if check["id"] not in own)]
-        elif key in _RULE_LISTS and isinstance(value, list):
-            value = [*value, *settings.get(key, ())]
-        elif isinstance(value, dict) and isinstance(settings.get(key), dict):
-            value = settings[key] | value
-        settings[key] = value
+            former = {check["id"]: check for check in inherited_value or ()}
+            own = [
+                _merged(former.pop(str(c.get("id")), None), c) if isinstance(c, dict) else c
+                for c in value
+            ]
+            settings[key] = [*own, *former.values()]
+        else:
+            settings[key] = _merged(inherited_value, value, key)
     try:
         policy = Policy.model_validate({"name": path.stem} | settings)
     except ValidationError as error:
         raise PolicyError(_explain(error.errors()[:20], path, document)) from None
-    policy._text = path.read_text("utf-8-sig", errors="replace")
+    policy._text = (raw := path.read_bytes()).decode(json.detect_encoding(raw), "replace")
     policy._files = (path.absolute(), *ancestors)
     return policy
 
 
+def _merged(inherited: Any, own: Any, key: object = None) -> Any:
+    if isinstance(own, dict) and isinstance(inherited, dict):
+        given = {
+            name: value for name, value in own.items() if value is not None or name not in inherited
+        }
+        return inherited | {
+            name: _merged(inherited.get(name), v, name) for name, v in given.items()
+        }
+    return [*own, *(inherited or ())] if key in _RULE_LISTS and isinstance(own, list) else own
+
+
 def _beside(policy_file: Path, name: object) -> object:
     if isinstance(name, str) and name:
-        path = policy_file.parent / Path(name).expanduser()
+        path = policy_file.parent / os.path.expanduser(name)
         if path.exists() or path.suffix == ".safetensors":
             return str(path.resolve())
     return name

@@ -1,17 +1,26 @@
 """Rules that match a source by name and age."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+    model_validator,
+)
 
 from arbiter.case import Context, Origin
 from arbiter.decision import Trust
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_557_600}
-_UNITS = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:rs?|ours?)?|d(?:ays?)?|w(?:eeks?)?|y(?:ears?)?"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_629_800, "y": 31_557_600}
+_UNITS = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?"
 _DURATION = rf"^(\d{{1,10}}(?:\.\d+)?) ?({_UNITS})$"
 _CLOCK_SKEW = timedelta(minutes=5)
 
@@ -21,13 +30,26 @@ def parse_duration(value: object) -> timedelta:
     if isinstance(value, timedelta):
         return value
     if found := re.fullmatch(_DURATION, str(value).lower()):
-        return timedelta(seconds=min(float(found[1]) * _SECONDS[found[2][0]], 9e9))
-    raise ValueError("write a number and a unit, such as 30s, 15m, 12h, 7d, 2w or 1y")
+        unit = "mo" if found[2].startswith("mo") else found[2][0]
+        if not str(value).endswith("M"):
+            return timedelta(seconds=min(float(found[1]) * _SECONDS[unit], 9e9))
+    raise ValueError("write a number and a unit, such as 30s, 15min, 12h, 7d, 2w, 6mo or 1y")
+
+
+def parse_retention(value: object) -> timedelta:
+    """Read an age past which records are erased. Raises `ValueError`."""
+    if re.fullmatch(r"[\d. ]+[mM]", str(value)):
+        raise ValueError("m could be minutes or months: write min or mo")
+    return parse_duration(value)
+
+
+def _listed(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
 def _as_word(value: object) -> object:
     """An answer such as 2 is a word, though YAML reads it as a number."""
-    return str(value) if type(value) in (int, float) else value
+    return str(value).lower() if isinstance(value, int | float) else value
 
 
 Duration = Annotated[
@@ -39,10 +61,10 @@ Duration = Annotated[
     WithJsonSchema({"type": "string", "pattern": _DURATION}),
 ]
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Name = Annotated[str, Field(min_length=1)]
+OneOrMore = BeforeValidator(_listed, json_schema_input_type=str | list[str])
+Name = Annotated[str, Field(min_length=1), BeforeValidator(_as_word)]
 Answer = Annotated[
-    str, Field(min_length=1), BeforeValidator(_as_word, json_schema_input_type=str | float)
+    str, Field(min_length=1), BeforeValidator(_as_word, json_schema_input_type=str | float | bool)
 ]
 
 
@@ -55,6 +77,13 @@ class Section(BaseModel):
     """A part of a policy file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_default(cls, given: object) -> object:
+        if not isinstance(given, Mapping):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
 
 
 class SourceRule(Section):

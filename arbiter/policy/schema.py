@@ -1,13 +1,14 @@
 """The policy language."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from arbiter.answers import YES_NO, asks_yes_no, canonical
+from arbiter.case import Origin
 from arbiter.gate.settings import Bar, GateSettings
 from arbiter.limits import Limits
 from arbiter.policy.examples import Example
@@ -20,6 +21,7 @@ from arbiter.policy.rules import (
     OneOrMore,
     Section,
     SourceRule,
+    parse_retention,
 )
 
 OnConflict: TypeAlias = Annotated[Literal["repair", "annotate", "hold", "block"], AnyCase]
@@ -59,7 +61,7 @@ class StandingCheck(Section):
     question: Name
     media: Annotated[Literal["image", "audio", "any"], AnyCase] = "any"
     """The media that it is put to. A video has both kinds."""
-    choices: tuple[Answer, ...] = ()
+    choices: Annotated[tuple[Answer, ...], OneOrMore] = ()
     holds: Annotated[tuple[Name, ...], OneOrMore] = ()
     """Tools that may not run until this check agrees, a trusted source wins or a person allows."""
     sources: tuple[SourceRule, ...] = ()
@@ -71,14 +73,23 @@ class StandingCheck(Section):
 
     @model_validator(mode="after")
     def _is_answerable(self) -> Self:
-        answers = self.choices or (YES_NO if asks_yes_no(self.question) else ())
-        spelt = set(map(canonical, answers))
-        if len(spelt) != len(answers) or len(answers) == 1:
+        if len(set(map(canonical, self.choices))) != len(self.choices) or len(self.choices) == 1:
             raise ValueError("give at least two different choices, or none")
-        for answer in self.bars if answers else ():
-            if canonical(answer) not in spelt:
-                raise ValueError(f"bars names {answer!r}, but the answers are {', '.join(answers)}")
+        self.require_possible(self.bars)
         return self
+
+    def require_possible(self, named: Iterable[str]) -> None:
+        """Raise `ValueError` if one of the `named` is no answer that the question can have."""
+        answers = self.choices or (YES_NO if asks_yes_no(self.question) else ())
+        for answer in named if answers else ():
+            if canonical(answer) not in map(canonical, answers):
+                raise ValueError(
+                    f"{answer!r} is no answer of the check {self.id}: {', '.join(answers)}"
+                )
+
+    def applies_to(self, media: Iterable[Origin]) -> bool:
+        """Tell whether some of the media is of the check's kind."""
+        return self.media == "any" or any(origin.kind in (self.media, "video") for origin in media)
 
 
 class Retention(Section):
@@ -86,16 +97,16 @@ class Retention(Section):
 
     media: Annotated[Literal["conflicts", "all", "none"], AnyCase] = "conflicts"
     """The decisions whose media is stored."""
-    keep_for: Duration | None = None
+    keep_for: Annotated[Duration, BeforeValidator(parse_retention)] | None = None
     """Forever if left out."""
-    keep_conflicts_for: Duration | None = None
+    keep_conflicts_for: Annotated[Duration, BeforeValidator(parse_retention)] | None = None
     """The same, for decisions that found a conflict. By default `keep_for`."""
 
 
 class Policy(Section):
     """A validated policy. Load one with `load_policy`, or build it from keywords."""
 
-    name: Name = "default"
+    name: Annotated[Name, Field(max_length=200)] = "default"
     description: str = ""
     mode: Annotated[Literal["enforce", "shadow"], AnyCase] = "enforce"
     """Shadow mode decides and records, and changes nothing."""
@@ -135,7 +146,12 @@ class Policy(Section):
         ids = [check.id for check in self.checks]
         if twice := next((name for name in ids if ids.count(name) > 1), None):
             raise ValueError(f"two checks have the id {twice!r}")
+        if len({canonical(check.question) for check in self.checks}) < len(self.checks):
+            raise ValueError("two checks ask the same question; use one, with `media: any`")
         for test in self.tests:
+            if check := self.check_for("", test.check):
+                said = (test.media.shows, test.expect.answer, *(p.says for p in test.passages))
+                check.require_possible(filter(None, said))
             if test.check not in (None, *ids):
                 raise ValueError(f"the test {test.name!r} names no check of this policy")
         return self

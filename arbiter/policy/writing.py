@@ -50,6 +50,7 @@ def write_calibration(policy: str, target: Path, calibration: Calibration) -> No
 
 def write_starter(path: Path, like: str | None) -> Path:
     """Write a copy of a shipped policy or of the template, with the schema beside it."""
+    path = path / "policy.yaml" if path.is_dir() else path
     path = path if path.suffix else path.with_suffix(".yaml")
     if path.exists():
         raise PolicyError(f"{path} exists already; name a new file.")

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -99,6 +100,7 @@ def _digest(key: str) -> str:
 
 
 def _write(path: Path, holders: list[Holder]) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # Writing then fails too, and says why.
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with write_whole(path) as file:
         file.write(_HOLDERS.dump_json(holders, indent=2) + b"\n")

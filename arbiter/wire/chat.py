@@ -26,6 +26,7 @@ class Chat:
                 turn.get("content"),
                 map(_read_call, _calls(turn)),
                 turn.get("tool_call_id"),
+                turn.get("name"),
             )
             for turn in self._turns
         ]
@@ -43,7 +44,7 @@ class Chat:
             turn.get("content") or (turn.get("audio") or {}).get("transcript") for turn in turns
         )
         calls = [_read_call(call) for turn in turns for call in _calls(turn)]
-        blocks: list[Json] = [{"type": "text", "text": "\n".join(filter(None, texts))}]
+        blocks: list[Json] = [{"type": "text", "text": "\n".join(map(_plain, texts)).strip("\n")}]
         if "web_search_options" in self._body:
             blocks.append({"type": "server_tool_call", "name": "web_search", "args": {}})
         return cast("AIMessage", message("assistant", blocks, calls))
@@ -100,6 +101,11 @@ class Chat:
         return [*rest, Event.of(annotated(last, guarded, spent)), *trailer]
 
 
+def _plain(content: Any) -> str:
+    """Some servers reply with a list of blocks."""
+    return str(message("assistant", content).text)
+
+
 def _calls(turn: Json) -> list[Json]:
     legacy = [{"function": turn["function_call"]}] if turn.get("function_call") else []
     return [*objects(turn.get("tool_calls")), *legacy]
@@ -118,7 +124,7 @@ def _released(choice: Json, held: Mapping[str, Hold]) -> Json:
     free = [call for call in objects(turn.get("tool_calls")) if _read_call(call)[1] not in held]
     if notes:
         turn = {key: value for key, value in turn.items() if key not in _CALLS}
-        turn["content"] = "\n\n".join(filter(None, [turn.get("content"), *notes]))
+        turn["content"] = "\n\n".join(filter(None, [_plain(turn.get("content")), *notes]))
         turn |= {"tool_calls": free} if free else {}
     return choice | {"message": turn, "finish_reason": "tool_calls" if free else "stop"}
 
@@ -141,6 +147,8 @@ def _merge(whole: Json, delta: Json) -> None:
                 if call is None or (piece.get("id") or call.get("id")) != call.get("id"):
                     calls.append(call := {})
                 _merge(call, piece)
+        elif key == "content":
+            whole[key] = (whole.get(key) or "") + _plain(value)
         elif isinstance(value, dict):
             _merge(whole.setdefault(key, {}), value)
         elif isinstance(value, str) and key not in ("role", "id", "type") and whole.get(key):

@@ -80,17 +80,21 @@ class Dialect(Protocol):
 
 
 def message(
-    role: object, content: Any, calls: Iterable[tuple[Any, Any, Any]] = (), call_id: Any = None
+    role: object,
+    content: Any,
+    calls: Iterable[tuple[Any, Any, Any]] = (),
+    call_id: Any = None,
+    name: Any = None,
 ) -> BaseMessage:
     """Return a turn, with its tool calls as (id, name, arguments). Raises `InputError`."""
     try:
         if role == "assistant":
             parsed = [
-                {"id": i, "name": name or "", "args": _arguments(text)} for i, name, text in calls
+                {"id": i, "name": tool or "", "args": _arguments(text)} for i, tool, text in calls
             ]
             return AIMessage(content or "", tool_calls=parsed)
         if role in ("tool", "function"):
-            return ToolMessage(content or "", tool_call_id=call_id or "")
+            return ToolMessage(content or "", tool_call_id=call_id or "", name=name)
         return ChatMessage(content=content or "", role=str(role))
     except (ValidationError, TypeError):
         raise InputError("A message's content is neither text nor a list of blocks.") from None

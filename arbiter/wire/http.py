@@ -9,7 +9,7 @@ from httpx2 import AsyncByteStream, Request, Response, SyncByteStream
 from langchain_core.messages import BaseMessage
 
 from arbiter.core import Arbiter
-from arbiter.errors import InputError, UpstreamError
+from arbiter.errors import InputError, UnsupportedError, UpstreamError
 from arbiter.intake.parts import may_hold_media
 from arbiter.relay import Guarded
 from arbiter.streams import ChunkFormat, Ending
@@ -119,6 +119,14 @@ class HttpGuard:
         dialect: Dialect = (
             Chat(body) if is_chat else Responses(body, len(request.content), self._histories)
         )
+        if (
+            isinstance(dialect, Responses)
+            and dialect.is_deferred
+            and self._arbiter.policy.mode != "shadow"
+        ):
+            raise UnsupportedError(
+                "A background response cannot be guarded: its reply comes later."
+            )
         if is_chat and not may_hold_media(dialect.messages):
             return None
         return _Call(request, dialect, is_streamed=bool(body.get("stream")))

@@ -9,7 +9,6 @@ from typing import Any, Literal, cast
 from cachetools import LRUCache
 from langchain_core.messages import AIMessage, BaseMessage
 
-from arbiter.errors import UnsupportedError
 from arbiter.intake.blocks import UNSEEN_HISTORY
 from arbiter.intake.parts import may_hold_media
 from arbiter.relay import Guarded
@@ -67,16 +66,13 @@ class Responses:
         is_whole = past.is_whole and all(item.get("type") != "item_reference" for item in own)
         unseen = [] if is_whole else [message("user", [UNSEEN_HISTORY])]
         self.messages = [self._instructions, *self._turns, *unseen]
-        if body.get("background") and may_hold_media(self.messages):
-            raise UnsupportedError(
-                "A background response cannot be guarded: its reply comes later."
-            )
+        self.is_deferred = bool(body.get("background")) and may_hold_media(self._turns)
 
     def body_with(self, messages: Sequence[BaseMessage]) -> Json | None:
         """Return the request with these messages, or None if it can go as it came."""
         turns = zip(self._history.items, self._turns, messages[1:], strict=False)
         items = [
-            item if new is old else item | {_text_key(item): new.content}
+            item if new is old or "result" in item else item | {_text_key(item): new.content}
             for item, old, new in turns
         ]
         changes: Json = (
@@ -169,9 +165,10 @@ def _read_item(item: Json) -> BaseMessage:
         return message(item["role"], item.get("content"))
     if "output" in item:
         output = item["output"]
-        return message(
-            "tool", [output] if isinstance(output, dict) else output, call_id=item.get("call_id")
-        )
+        content = [output] if isinstance(output, dict) else output
+        return message("tool", content, call_id=item.get("call_id"), name=item.get("name"))
+    if item.get("type") == "image_generation_call":
+        return message("assistant", [item])
     return message("assistant", "", [_read_call(item)] if "call_id" in item else ())
 
 

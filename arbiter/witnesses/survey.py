@@ -16,6 +16,7 @@ from arbiter.answers import (
 )
 from arbiter.case import Case
 from arbiter.evidence import Claim, Evidence, Testimony, leaning
+from arbiter.intake.questions import is_question
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
 from arbiter.statements import statements
@@ -57,7 +58,7 @@ class Survey:
             (index, quote)
             for index, passage in enumerate(self._case.passages)
             for quote in dict.fromkeys(statements(passage.text))
-            if any(map(str.isalpha, quote)) and not quote.endswith("?")
+            if any(map(str.isalpha, quote)) and not is_question(quote)
             if not values or any(mentions(quote, value) for value in values)
         ]
         parsed = shelf.assertion_parser().parse([quote for _, quote in quotes])

@@ -5,15 +5,16 @@ from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models.base import LangSmithParams
-from langchain_core.language_models.chat_models import BaseChatModel, generate_from_stream
+from langchain_core.language_models.chat_models import generate_from_stream
 from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from pydantic import Field, PositiveInt
 
 from arbiter import Arbiter
+from arbiter_langchain.subjects import KnowsItsSubject, taken_subject
 
 
-class ChatArbiter(BaseChatModel):
+class ChatArbiter(KnowsItsSubject):
     """The policy's local model, decoding greedily under the gate. It cannot call tools.
 
     Decisions are logged before the first token, and are in `response_metadata["arbiter"]`.
@@ -66,7 +67,7 @@ class ChatArbiter(BaseChatModel):
         reply = self.arbiter.chat(
             messages,
             max_tokens=kwargs.get("max_tokens", self.max_tokens),
-            subject=kwargs.get("subject"),
+            subject=taken_subject(run_manager, kwargs),
             guarded=self.guarded,
             stop=stop or self.stop or (),
         )

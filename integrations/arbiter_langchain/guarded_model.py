@@ -5,7 +5,6 @@ from contextlib import aclosing, closing
 from typing import Any, Literal, Self
 
 from langchain_core.language_models import LanguageModelInput
-from langchain_core.language_models.chat_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.messages.utils import message_chunk_to_message
@@ -15,12 +14,13 @@ from pydantic import Field
 
 from arbiter import Arbiter, ChunkFormat, Ending, Guarded
 from arbiter_langchain.replies import annotated, without_held
+from arbiter_langchain.subjects import KnowsItsSubject, taken_subject
 
 # The wrapper's run stands for the inner ones, which must reach no stream and no usage counter.
 _UNOBSERVED: RunnableConfig = {"callbacks": []}
 
 
-class GuardedChatModel(BaseChatModel):
+class GuardedChatModel(KnowsItsSubject):
     """Checks each call that holds both media and written context.
 
     Decisions are in the reply's `response_metadata["arbiter"]`. A call to a held tool is replaced
@@ -59,12 +59,12 @@ class GuardedChatModel(BaseChatModel):
         run_manager: Any = None,
         **kwargs: Any,
     ) -> ChatResult:
+        subject = taken_subject(run_manager, kwargs)
+
         def call(sent: list[BaseMessage], _: object) -> AIMessage:
             return self.model.invoke(sent, _UNOBSERVED, stop=stop, **kwargs)
 
-        return _result(
-            self.arbiter.guard(messages, call, lambda reply: reply, _subject(run_manager))
-        )
+        return _result(self.arbiter.guard(messages, call, lambda reply: reply, subject))
 
     async def _agenerate(
         self,
@@ -73,12 +73,12 @@ class GuardedChatModel(BaseChatModel):
         run_manager: Any = None,
         **kwargs: Any,
     ) -> ChatResult:
+        subject = taken_subject(run_manager, kwargs)
+
         async def call(sent: list[BaseMessage], _: object) -> AIMessage:
             return await self.model.ainvoke(sent, _UNOBSERVED, stop=stop, **kwargs)
 
-        return _result(
-            await self.arbiter.aguard(messages, call, lambda reply: reply, _subject(run_manager))
-        )
+        return _result(await self.arbiter.aguard(messages, call, lambda reply: reply, subject))
 
     def _stream(
         self,
@@ -87,12 +87,12 @@ class GuardedChatModel(BaseChatModel):
         run_manager: Any = None,
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
+        subject = taken_subject(run_manager, kwargs)
+
         def chunks(sent: list[BaseMessage]) -> Generator[AIMessageChunk, None, None]:
             yield from map(_as_chunk, self.model.stream(sent, _UNOBSERVED, stop=stop, **kwargs))
 
-        with closing(
-            self.arbiter.guard_stream(messages, chunks, _FORMAT, _subject(run_manager))
-        ) as items:
+        with closing(self.arbiter.guard_stream(messages, chunks, _FORMAT, subject)) as items:
             for item in items:
                 yield from _generations(item)
 
@@ -103,12 +103,14 @@ class GuardedChatModel(BaseChatModel):
         run_manager: Any = None,
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
+        subject = taken_subject(run_manager, kwargs)
+
         async def chunks(sent: list[BaseMessage]) -> AsyncGenerator[AIMessageChunk, None]:
             async for chunk in self.model.astream(sent, _UNOBSERVED, stop=stop, **kwargs):
                 yield _as_chunk(chunk)
 
         async with aclosing(
-            self.arbiter.aguard_stream(messages, chunks, _FORMAT, _subject(run_manager))
+            self.arbiter.aguard_stream(messages, chunks, _FORMAT, subject)
         ) as items:
             async for item in items:
                 for generation in _generations(item):
@@ -127,10 +129,6 @@ def _whole(chunks: list[AIMessageChunk]) -> AIMessage:
 
 
 _FORMAT = ChunkFormat(kind_of, _whole)
-
-
-def _subject(run_manager: Any) -> str | None:
-    return run_manager.metadata.get("arbiter_subject") if run_manager else None
 
 
 def _result(guarded: Guarded[AIMessage]) -> ChatResult:

@@ -21,7 +21,6 @@ from langchain_core.messages import (
     SystemMessage,
     ToolMessage,
 )
-from langchain_core.runnables.config import ensure_config
 from langgraph.func import task
 from langgraph.types import Command
 
@@ -29,6 +28,7 @@ from arbiter import Arbiter, Guarded, Valve, may_hold_media
 from arbiter_langchain import interrupts
 from arbiter_langchain.interrupts import Resolution
 from arbiter_langchain.replies import annotated
+from arbiter_langchain.subjects import configured_subject
 from arbiter_langchain.taps import Tap
 
 Response = ModelResponse[Any]
@@ -80,7 +80,7 @@ class ArbiterMiddleware(AgentMiddleware[Any, Any]):
 
         def decide() -> Held | None:
             guarded = self.arbiter.guard(
-                messages, call, lambda a: a.message, _subject(), can_ask=can_ask
+                messages, call, lambda a: a.message, configured_subject(), can_ask=can_ask
             )
             final, extra = _finished(guarded)
             if guarded.hold:
@@ -115,7 +115,7 @@ class ArbiterMiddleware(AgentMiddleware[Any, Any]):
 
         async def decide() -> Held | None:
             guarded = await self.arbiter.aguard(
-                messages, call, lambda a: a.message, _subject(), can_ask=can_ask
+                messages, call, lambda a: a.message, configured_subject(), can_ask=can_ask
             )
             final, extra = _finished(guarded)
             if guarded.hold:
@@ -186,10 +186,6 @@ def _with_messages(request: ModelRequest[Any], messages: list[BaseMessage]) -> M
         system_message=cast("SystemMessage", messages[0]),
         messages=cast("list[AnyMessage]", messages[1:]),
     )
-
-
-def _subject() -> str | None:
-    return cast("str | None", ensure_config().get("metadata", {}).get("arbiter_subject"))
 
 
 def _finished(guarded: Guarded[_Attempt]) -> tuple[_Attempt, AIMessageChunk]:

@@ -56,4 +56,5 @@ def gateway(
             "runtime_env": {"env_vars": variables},
         },
     )
-    return deployment.bind()
+    application: serve.Application = deployment.bind()
+    return application

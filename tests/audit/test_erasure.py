@@ -2,6 +2,7 @@ import hashlib
 import os
 import secrets
 
+import psycopg
 import pytest
 from PIL import Image
 
@@ -59,7 +60,7 @@ def test_equal_content_has_unequal_commitments_and_shared_media_outlives_one_sub
 def test_pruning_applies_each_policys_own_retention(tmp_path, retention, left):
     log, _ = fill(tmp_path / "log.db", Policy(name="short", retention=retention))
     fill(tmp_path / "log.db")
-    log.prune(log.policies(), by="officer")
+    log.prune(by="officer")
     assert (len(log.recent(policy="short")), len(log.recent(policy="default"))) == (left, 5)
     assert log.verify().ok
 
@@ -68,3 +69,26 @@ def test_pruning_applies_each_policys_own_retention(tmp_path, retention, left):
 def test_media_is_kept_as_the_policy_says(tmp_path, kept, count):
     log, decisions = fill(tmp_path / "log.db", Policy(retention={"media": kept}))
     assert sum(len(log.kept_media(decision.id)) for decision in decisions) == count
+
+
+def test_a_later_revision_shortens_retention_only_when_it_is_named(tmp_path):
+    fill(tmp_path / "log.db", Policy(retention={"keep_for": "7y"}))
+    log, _ = fill(tmp_path / "log.db", brief := Policy(retention={"keep_for": "0s"}))
+    assert [log.prune(policy, by="officer").entries for policy in (None, brief)] == [6, 6]
+
+
+def test_erasure_says_so_when_another_transaction_keeps_the_rows_alive(postgres, monkeypatch):
+    monkeypatch.setattr("arbiter.audit.erasure._WAIT_SECONDS", 0.2)
+    log, _ = fill(postgres.new_database())
+    with psycopg.connect(postgres.new_database()) as elsewhere:
+        elsewhere.execute("CREATE TABLE unfinished (a int)")
+        assert "transaction" in log.erase("case-2", by="officer").remnant
+    assert log.erase("case-2", by="officer").remnant is None
+
+
+def test_media_that_was_put_back_is_found_and_swept(location):
+    log, _ = fill(location)
+    execute(log, "INSERT INTO media VALUES ('abc', :data)", data=b"!")
+    assert "Media" in log.verify().problem
+    log.erase("x" * 5000, by="officer")
+    assert log.verify().ok

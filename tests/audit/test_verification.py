@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 
@@ -199,6 +200,7 @@ def test_a_bundle_verifies_alone_and_shows_only_what_was_chosen(location, tmp_pa
         ("entries", lambda data: data.replace(b"It is closed", b"It is open")),
         ("entries", lambda data: b"".join(data.splitlines(True)[:-1])),
         ("entries", lambda data: data.replace(b'"sequence": 4,', b'"body": "{}", "sequence": 4,')),
+        ("entries", lambda data: re.sub(rb'("kind": "review".*), "erased_by".*', rb"\1}", data)),
         ("media/", lambda data: data + b"!"),
         ("checkpoints", lambda _: b""),
     ]:

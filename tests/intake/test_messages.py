@@ -35,6 +35,10 @@ def passages_in(conversation):
         {"image": {"format": "png", "source": {"bytes": PHOTO}}},
         {"type": "computer_screenshot", "image_url": URL},
         json.dumps({"snapshot": URL}),
+        json.dumps([{"type": "image", "data": DATA, "mimeType": "image/png"}]),
+        {"type": "resource", "resource": {"mimeType": "image/png", "blob": DATA}},
+        {"toolResult": {"content": [{"image": {"source": {"bytes": PHOTO}}}, {"text": "Here."}]}},
+        {"type": "image_generation_call", "result": DATA},
         {"type": "media", "mime_type": "image/png", "data": PHOTO},
         {"type": "tool_result", "tool_use_id": "1", "content": [block()]},
     ],
@@ -121,6 +125,12 @@ def test_withdrawal_keeps_instructions_and_tool_pairing_and_the_callers_messages
         {"type": "json", "json": {"status": "The gate is closed."}},
         {"title": "The gate is closed.", "url": None},
         '{"status": "The gate is closed."}',
+        '{"event": {"type": "The gate is closed."}}',
+        {
+            "type": "server_tool_result",
+            "tool_call_id": "1",
+            "output": {"text": "The gate is closed."},
+        },
         {
             "type": "document",
             "source": {"type": "text", "media_type": "text/plain", "data": "The gate is closed."},

@@ -11,6 +11,7 @@ from arbiter.testing import Fact, ScriptedWitness
 from tests.fakes import PHOTO
 from tests.integrations import adapters
 from tests.integrations.adapters import Ask
+from tests.servers import wait_until
 
 GATE = Fact("Is the gate open?", "yes", {"closed": "no", "shut": "no", "is open": "yes"})
 AMOUNT = Fact("How much is asked for?", "900", {"500": "500", "900": "900"})
@@ -137,3 +138,9 @@ def test_the_check_runs_while_the_call_is_in_flight(ask, upstream):
     witness.examine = lambda case: (meeting.wait(), examine(case))[1]
     upstream.script = lambda _: (meeting.wait(), "Yes.")[1]
     assert ask("The gate is open. Is the gate open?", witness=witness).outcomes == ["agreed"]
+
+
+def test_shadow_mode_changes_nothing_and_records_the_conflict(ask):
+    seen = ask(MISLED, policy="mode: shadow")
+    assert (seen.text, seen.decisions, seen.tokens) == ("No, it is shut.", [], 13)
+    assert wait_until(AuditLog().recent, 10)[0].decision.outcome == "media_wins"

@@ -127,3 +127,16 @@ def test_the_applications_own_handlers_get_no_overruled_token_but_all_usage(mode
 async def test_the_block_protocol_stream_is_guarded_too(model):
     stream = await agent_with(model)[0].astream_events(REQUEST, THREAD, version="v3")
     assert [await message.text async for message in stream.messages] == ["Yes, it is open."]
+
+
+async def test_the_wrapper_records_the_subject_however_it_is_called(model):
+    wrapped = GuardedChatModel(model, arbiter := Arbiter(witness=ScriptedWitness(GATE)))
+    given = (REQUEST["messages"], {"metadata": {"arbiter_subject": "case-1"}})
+    assert all(
+        [
+            wrapped.invoke(*given),
+            list(wrapped.stream(*given)),
+            [c async for c in wrapped.astream(*given)],
+        ]
+    )
+    assert [record.subject for record in arbiter.log.recent()] == ["case-1"] * 3

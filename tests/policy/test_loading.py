@@ -89,3 +89,25 @@ def test_old_media_can_be_distrusted(age, outcome):
     assert (
         Arbiter(policy, witness=GateWitness()).decide(photo, "Open?", "closed").outcome == outcome
     )
+
+
+def test_a_child_changes_one_key_of_a_check_and_keeps_the_rest(write, tmp_path):
+    (tmp_path / "parent.yaml").write_text(
+        "checks:\n- id: 1\n  question: How many?\n  choices: [0, "
+        "1]\n  holds: pay, close\n  bars: {0: 4}"
+    )
+    (check,) = load_policy(
+        write("extends: parent.yaml\nchecks:\n- id: 1\n  bars: {1: 2}\n  holds:")
+    ).checks
+    assert (check.choices, check.holds, check.bars) == (
+        ("0", "1"),
+        ("pay", "close"),
+        {"0": 4, "1": 2},
+    )
+
+
+def test_months_are_never_taken_for_minutes(write):
+    assert load_policy(write("retention: {keep_for: 6 months}")).retention.keep_for.days == 182
+    for text in ("retention: {keep_for: 6m}", "sources: [{match: a, trust: low, max_age: 6M}]"):
+        with pytest.raises(PolicyError, match="mo"):
+            load_policy(write(text))

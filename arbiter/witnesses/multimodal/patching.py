@@ -54,7 +54,7 @@ def patch(
         candidates = case.choices or (answer, claim)
         phrasing = phrasings(case.question, candidates, listed=bool(case.choices))[0]
         pair = replace(
-            phrasing, replies=[phrasing.replies[candidates.index(c)] for c in (answer, claim)]
+            phrasing, replies=tuple(phrasing.replies[candidates.index(c)] for c in (answer, claim))
         )
         context = "\n".join(passage.text for passage in case.passages)
         result = patch_view(model, view, context, pair, layers, context_first)
