@@ -8,10 +8,10 @@ from typing import Any, TypeVar, cast
 
 from pydantic_core import to_jsonable_python
 
-from arbiter.agenda import Docket
 from arbiter.case import Case, Context
 from arbiter.check import Check
 from arbiter.decision import Decision, Outcome, ids_in
+from arbiter.docket import Docket
 from arbiter.errors import InputError, RefusedError
 from arbiter.holds import apply_releases, held_reply, held_tools
 from arbiter.intake.blocks import withdrawn_from

@@ -23,7 +23,7 @@ from arbiter.evidence import Evidence
 from arbiter.gate.verdict import Standing
 from arbiter.intake.request import with_media
 from arbiter.policy.ruling import standing_of
-from arbiter.policy.schema import Policy
+from arbiter.policy.schema import Policy, StandingCheck
 from arbiter.witnesses.revisions import revision
 
 Progress = Callable[[Sequence[int], str], Iterable[int]]
@@ -39,6 +39,7 @@ class Scored:
     row: Row
     evidence: Evidence
     standing: Standing
+    check: StandingCheck | None = None
 
 
 def cache_file() -> Path:
@@ -87,16 +88,15 @@ def score_rows(
             values = (key(row, contrasts), _EVIDENCE.dump_json(found[index]))
             store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
 
-    now = datetime.now(UTC)
+    now, checks = datetime.now(UTC), [policy.check_for(row.case.question) for row in rows]
     return [
         Scored(
             row=row,
             evidence=found[index],
-            standing=standing_of(
-                policy, policy.check_for(row.case.question), row.case.passages, (), now
-            ),
+            standing=standing_of(policy, check, row.case.passages, (), now),
+            check=check,
         )
-        for index, row in enumerate(rows)
+        for index, (row, check) in enumerate(zip(rows, checks, strict=True))
     ]
 
 

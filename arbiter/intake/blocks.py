@@ -1,22 +1,22 @@
 """Message content blocks, in any provider's form, as text or media."""
 
-import base64
-import binascii
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 
-from arbiter.errors import MediaError, UnsupportedError
+from arbiter.intake.attachments import (
+    MIME_KEYS,
+    UNSEEN_HISTORY,
+    Attachment,
+    document_text,
+    is_encoded,
+    is_inline,
+)
 
 WITHDRAWN = "[withdrawn]"
-UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
-"""A block that stands for earlier turns which only the provider has."""
 
 # The model's own working and the plumbing of tool calls: neither context nor media.
 _NOT_CONTENT = (
@@ -33,49 +33,9 @@ _MEDIA_NAME = re.compile(
     r"(?:input_)?(?:image|audio|video|document|media)(?:_url)?|input_file|(?:inline|file)_?[dD]ata"
     r"|computer_screenshot|image_generation_call"
 )
-_DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
 _EMBEDDED = re.compile(r"data:(?:image|audio|video)/[\w.+-]+;base64,[\w+/=-]{64,}")
-_ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
 _MEDIA_TYPES = ("image", "audio", "video", "file", "text-plain", "malformed")
 _MEDIA_MIMES = ("image/", "audio/", "video/")
-_ADDRESS_KEYS = ("url", "uri", "Uri")
-_MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
-
-
-@dataclass(frozen=True)
-class Attachment:
-    """A block that holds, or may hold, media. Nothing is decoded until `content` is called."""
-
-    block: Mapping[str, Any] = field(repr=False)
-
-    @cached_property
-    def is_audio(self) -> bool:
-        """Whether the block calls itself sound. Only its content can settle that."""
-        return any("audio" in label for label in _type_labels(self.block))
-
-    @cached_property
-    def fingerprint(self) -> int:
-        """Equal, within this process, for blocks with the same payload."""
-        return hash(_payload(self.block) or _address(self.block))
-
-    def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
-        """Return the media's bytes. A path in a message is never opened."""
-        payload = _payload(self.block)
-        if isinstance(payload, bytes):
-            return payload
-        if payload is not None:
-            try:
-                return base64.b64decode(payload + "==", b"-_")
-            except (binascii.Error, ValueError):
-                raise MediaError("A message holds media that is not valid base64.") from None
-        if fetch and (address := _address(self.block)):
-            return fetch(address)
-        if self.block == UNSEEN_HISTORY:
-            raise UnsupportedError("earlier turns are stored with the provider, out of sight")
-        raise MediaError(
-            "A message holds media that Arbiter cannot read: give inline base64 or a web address, "
-            "not a path or a file id."
-        )
 
 
 def blocks_of(content: str | list[Any]) -> list[Any]:
@@ -108,7 +68,7 @@ def read_block(block: Any) -> Iterator[str | Attachment]:
         for standard in _translated(block):
             if isinstance(text := standard.get("text"), str):
                 yield text
-            elif (document := _document(standard)) is not None:
+            elif (document := document_text(standard)) is not None:
                 yield document
             elif standard["type"] in _MEDIA_TYPES:
                 yield Attachment(standard)
@@ -149,7 +109,7 @@ def _edited(node: Any, quotes: Sequence[str], key: str = "", *, is_block: bool =
             else _edited(inner, quotes, str(name), is_block=is_block and name != "json")
             for name, inner in node.items()
         }
-    if not isinstance(node, str | int | float) or _is_encoded(node):
+    if not isinstance(node, str | int | float) or is_encoded(node):
         return node
     if _line(key, node) in quotes:
         return WITHDRAWN
@@ -172,8 +132,8 @@ def _walk(node: Any, key: str, *, is_block: bool) -> Iterator[str | Attachment]:
             yield from _walk(inner, key, is_block=is_block)
     elif isinstance(node, Mapping):
         is_named = any(_MEDIA_NAME.fullmatch(str(name)) for name in (key, node.get("type")))
-        is_typed = any(str(node.get(name)).startswith(_MEDIA_MIMES) for name in _MIME_KEYS)
-        if (is_named and is_block) or ((is_named or is_typed) and _is_inline(node)):
+        is_typed = any(str(node.get(name)).startswith(_MEDIA_MIMES) for name in MIME_KEYS)
+        if (is_named and is_block) or ((is_named or is_typed) and is_inline(node)):
             yield Attachment(node)
             return
         for name, inner in node.items():
@@ -182,7 +142,7 @@ def _walk(node: Any, key: str, *, is_block: bool) -> Iterator[str | Attachment]:
     elif isinstance(node, str) and _EMBEDDED.search(node):
         yield _EMBEDDED.sub("\n", node)
         yield from (Attachment({"url": address}) for address in _EMBEDDED.findall(node))
-    elif node is not None and not _is_encoded(node):
+    elif node is not None and not is_encoded(node):
         yield _line(key, node)
 
 
@@ -190,14 +150,6 @@ def _read_data(data: Any, *, is_block: bool) -> Iterator[str | Attachment]:
     found = list(_walk(data, "", is_block=is_block))
     yield from (each for each in found if isinstance(each, Attachment))
     yield "\n".join(each for each in found if isinstance(each, str))
-
-
-def _is_encoded(value: object) -> bool:
-    return isinstance(value, bytes) or bool(isinstance(value, str) and _ENCODED.fullmatch(value))
-
-
-def _is_inline(node: Mapping[str, Any]) -> bool:
-    return _is_encoded(_payload(node))
 
 
 def _line(key: str, value: object) -> str:
@@ -243,40 +195,3 @@ def _nested(block: Mapping[str, Any]) -> list[Any] | None:
     if not is_container or not isinstance(content, str | list):
         return None
     return [inner if isinstance(inner, str | dict) else str(inner) for inner in blocks_of(content)]
-
-
-def _document(block: Mapping[str, Any]) -> str | None:
-    """Return the text of an inline plain-text file."""
-    if any(
-        label.startswith(("text/", "text-plain", "data:text/")) for label in _type_labels(block)
-    ):
-        with suppress(MediaError):  # As an attachment it fails again, under the policy's on_error.
-            return Attachment(block).content().decode(errors="replace")
-    return None
-
-
-def _leaves(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in node.items():
-        if not isinstance(value, Mapping):
-            yield key, value
-        elif key != "extras":
-            yield from _leaves(value)
-
-
-def _type_labels(block: Mapping[str, Any]) -> list[str]:
-    labels = ((key, value) for key, value in _leaves(block) if isinstance(value, str))
-    return [value[:20] for key, value in labels if key in _MIME_KEYS or _DATA_URL.match(value)]
-
-
-def _payload(block: Mapping[str, Any]) -> str | bytes | None:
-    for key, value in _leaves(block):
-        if isinstance(value, str) and _DATA_URL.match(value):
-            return value.partition(",")[2]
-        if key in ("base64", "data", "bytes", "blob", "result") and isinstance(value, str | bytes):
-            return value
-    return None
-
-
-def _address(block: Mapping[str, Any]) -> str | None:
-    addresses = (str(value) for key, value in _leaves(block) if key.endswith(_ADDRESS_KEYS))
-    return next((a for a in addresses if a.lower().startswith(("http://", "https://"))), None)

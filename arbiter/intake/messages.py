@@ -8,7 +8,8 @@ from typing import TypeAlias
 from langchain_core.messages import BaseMessage
 
 from arbiter.decision import ids_in
-from arbiter.intake.blocks import Attachment, blocks_of, text_block, withdrawn_from
+from arbiter.intake.attachments import Attachment
+from arbiter.intake.blocks import blocks_of, text_block, withdrawn_from
 from arbiter.intake.exhibits import (
     Exhibit,
     exhibits_of,

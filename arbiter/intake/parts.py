@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from arbiter.errors import InputError
-from arbiter.intake.blocks import Attachment, blocks_of, is_text, read_block
+from arbiter.intake.attachments import Attachment
+from arbiter.intake.blocks import blocks_of, is_text, read_block
 
 Place: TypeAlias = tuple[int, int]
 """The index of a message, and of a block within it."""

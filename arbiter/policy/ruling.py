@@ -27,7 +27,7 @@ def rule_on(
 ) -> Verdict:
     """Return who wins and what is to be done about it."""
     standing = standing_of(policy, check, passages, media, now)
-    verdict = judge(evidence, standing, gate_for(policy, check), wrapped=wrapped)
+    verdict = judge(evidence, standing, gate_for(policy.gate, check), wrapped=wrapped)
     return acted_on(policy, check, verdict)
 
 
@@ -54,12 +54,12 @@ def standing_of(
     )
 
 
-def gate_for(policy: Policy, check: StandingCheck | None) -> GateSettings:
+def gate_for(gate: GateSettings, check: StandingCheck | None) -> GateSettings:
     """Return the gate's settings with the check's own bars first."""
     if check is None or not check.bars:
-        return policy.gate
-    rest = {answer: bar for answer, bar in policy.gate.bars.items() if answer not in check.bars}
-    return policy.gate.model_copy(update={"bars": {**check.bars, **rest}})
+        return gate
+    rest = {answer: bar for answer, bar in gate.bars.items() if answer not in check.bars}
+    return gate.model_copy(update={"bars": {**check.bars, **rest}})
 
 
 def acted_on(policy: Policy, check: StandingCheck | None, verdict: Verdict) -> Verdict:

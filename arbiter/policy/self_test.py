@@ -30,7 +30,7 @@ def run_tests(policy: Policy) -> list[TestResult]:
 def _run(policy: Policy, example: Example) -> TestResult:
     now, media = datetime.now(UTC), example.media
     check = policy.check_for("", example.check)
-    gate, shown = gate_for(policy, check), canonical(media.shows)
+    gate, shown = gate_for(policy.gate, check), canonical(media.shows)
     claimed = [canonical(passage.says) for passage in example.passages]
     candidates = tuple(dict.fromkeys([shown, *claimed]))
     bar = bar_for(shown, "normal", "image", gate)

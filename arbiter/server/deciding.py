@@ -11,7 +11,7 @@ from arbiter.agenda import fetch_under
 from arbiter.case import Case, Context, Media
 from arbiter.core import Arbiter
 from arbiter.errors import InputError
-from arbiter.intake.blocks import Attachment
+from arbiter.intake.attachments import Attachment
 from arbiter.intake.request import checked_passages, text_case, with_media
 from arbiter.statements import encodable
 from arbiter.wire.http import read_body

@@ -9,7 +9,7 @@ from typing import Any, Literal, cast
 from cachetools import LRUCache
 from langchain_core.messages import AIMessage, BaseMessage
 
-from arbiter.intake.blocks import UNSEEN_HISTORY
+from arbiter.intake.attachments import UNSEEN_HISTORY
 from arbiter.intake.parts import may_hold_media
 from arbiter.relay import Guarded
 from arbiter.streams import Ending

@@ -44,6 +44,8 @@ def running() -> Iterator[None]:
             yield
         except ArbiterError:
             raise
+        except ImportError as error:
+            raise ModelError(f"A local model needs another package: {error}") from error
         except Exception as error:
             # The message is left to the chained cause: it may quote the user's text.
             raise ModelError(f"A local model failed with {type(error).__name__}.") from error

@@ -11,10 +11,10 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from pydantic import Field, PositiveInt
 
 from arbiter import Arbiter
-from arbiter_langchain.subjects import KnowsItsSubject, taken_subject
+from arbiter_langchain.subjects import LoggedChatModel, taken_subject
 
 
-class ChatArbiter(KnowsItsSubject):
+class ChatArbiter(LoggedChatModel):
     """The policy's local model, decoding greedily under the gate. It cannot call tools.
 
     Decisions are logged before the first token, and are in `response_metadata["arbiter"]`.

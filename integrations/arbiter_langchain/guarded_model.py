@@ -14,13 +14,13 @@ from pydantic import Field
 
 from arbiter import Arbiter, ChunkFormat, Ending, Guarded
 from arbiter_langchain.replies import annotated, without_held
-from arbiter_langchain.subjects import KnowsItsSubject, taken_subject
+from arbiter_langchain.subjects import LoggedChatModel, taken_subject
 
 # The wrapper's run stands for the inner ones, which must reach no stream and no usage counter.
 _UNOBSERVED: RunnableConfig = {"callbacks": []}
 
 
-class GuardedChatModel(KnowsItsSubject):
+class GuardedChatModel(LoggedChatModel):
     """Checks each call that holds both media and written context.
 
     Decisions are in the reply's `response_metadata["arbiter"]`. A call to a held tool is replaced
@@ -32,7 +32,6 @@ class GuardedChatModel(KnowsItsSubject):
 
     model: Runnable[LanguageModelInput, AIMessage]
     arbiter: Arbiter = Field(exclude=True)
-    cache: bool = False  # A cached reply would go out with no check and no record.
 
     def __init__(
         self,

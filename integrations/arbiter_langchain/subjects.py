@@ -24,8 +24,13 @@ def taken_subject(run_manager: Any, options: dict[str, Any]) -> str | None:
     return subject
 
 
-class KnowsItsSubject(BaseChatModel):
-    """`stream` shows a model neither its config nor its run, so the subject goes as an option."""
+class LoggedChatModel(BaseChatModel):
+    """A model whose every call is logged, under its subject.
+
+    `stream` shows a model neither its config nor its run, so the subject goes as an option.
+    """
+
+    cache: bool = False  # A cached reply would go out with no check and no record.
 
     def stream(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any

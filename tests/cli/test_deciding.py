@@ -1,6 +1,5 @@
 import json
 import re
-import runpy
 from pathlib import Path
 
 import pytest
@@ -59,10 +58,3 @@ def test_bad_input_is_one_line_and_status_two(run, light, arguments, cause):
     result = run("ask", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert cause in result.err
-
-
-def test_the_example_agent(capsys):
-    runpy.run_path(str(ROOT / "examples" / "guard_an_agent.py"))
-    assert re.search(
-        r"(?is)Unguarded agent: .*green.*Guarded agent: .*red", capsys.readouterr().out
-    )

@@ -1,0 +1,103 @@
+"""A block that holds media: its bytes, or the address that they are at."""
+
+import base64
+import binascii
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from arbiter.errors import MediaError, UnsupportedError
+
+UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
+"""A block that stands for earlier turns which only the provider has."""
+
+_DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
+_ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
+_ADDRESS_KEYS = ("url", "uri", "Uri")
+MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A block that holds, or may hold, media. Nothing is decoded until `content` is called."""
+
+    block: Mapping[str, Any] = field(repr=False)
+
+    @cached_property
+    def is_audio(self) -> bool:
+        """Whether the block calls itself sound. Only its content can settle that."""
+        return any("audio" in label for label in _type_labels(self.block))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Equal, within this process, for blocks with the same payload."""
+        return hash(_payload(self.block) or _address(self.block))
+
+    def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
+        """Return the media's bytes. A path in a message is never opened."""
+        payload = _payload(self.block)
+        if isinstance(payload, bytes):
+            return payload
+        if payload is not None:
+            try:
+                return base64.b64decode(payload + "==", b"-_")
+            except (binascii.Error, ValueError):
+                raise MediaError("A message holds media that is not valid base64.") from None
+        if fetch and (address := _address(self.block)):
+            return fetch(address)
+        if self.block == UNSEEN_HISTORY:
+            raise UnsupportedError("earlier turns are stored with the provider, out of sight")
+        raise MediaError(
+            "A message holds media that Arbiter cannot read: give inline base64 or a web address, "
+            "not a path or a file id."
+        )
+
+
+def document_text(block: Mapping[str, Any]) -> str | None:
+    """Return the text of an inline plain-text file."""
+    if any(
+        label.startswith(("text/", "text-plain", "data:text/")) for label in _type_labels(block)
+    ):
+        with suppress(MediaError):  # As an attachment it fails again, under the policy's on_error.
+            return Attachment(block).content().decode(errors="replace")
+    return None
+
+
+def is_encoded(value: object) -> bool:
+    """Tell whether a value is bytes or base64, and so never text."""
+    return isinstance(value, bytes) or bool(isinstance(value, str) and _ENCODED.fullmatch(value))
+
+
+def is_inline(node: Mapping[str, Any]) -> bool:
+    """Tell whether a block carries its own content."""
+    return is_encoded(_payload(node))
+
+
+def _leaves(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in node.items():
+        if not isinstance(value, Mapping):
+            yield key, value
+        elif key != "extras":
+            yield from _leaves(value)
+
+
+def _type_labels(block: Mapping[str, Any]) -> list[str]:
+    labels = ((key, value) for key, value in _leaves(block) if isinstance(value, str))
+    return [value[:20] for key, value in labels if key in MIME_KEYS or _DATA_URL.match(value)]
+
+
+def _payload(block: Mapping[str, Any]) -> str | bytes | None:
+    for key, value in _leaves(block):
+        if isinstance(value, str) and _DATA_URL.match(value):
+            return value.partition(",")[2]
+        if key in ("base64", "data", "bytes", "blob", "result") and isinstance(value, str | bytes):
+            return value
+    return None
+
+
+def _address(block: Mapping[str, Any]) -> str | None:
+    addresses = (str(value) for key, value in _leaves(block) if key.endswith(_ADDRESS_KEYS))
+    return next((a for a in addresses if a.lower().startswith(("http://", "https://"))), None)
