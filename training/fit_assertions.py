@@ -19,7 +19,7 @@ from arbiter.witnesses.text.reader import Reader
 
 FOLDER = Path(__file__).with_name("statements")
 SLOTS = YAML(typ="safe").load(FOLDER / "slots.yaml")
-EXAMPLES = {"seen": 3200, "heard": 700, "anything": 500, "stated": 1900, "elsewhere": 4200}
+EXAMPLES = {"seen": 4400, "heard": 800, "anything": 700, "stated": 2300, "elsewhere": 5300}
 TEMPLATES = {scope: (FOLDER / f"{scope}.txt").read_text().splitlines() for scope in SCOPES}
 MARKS = {"[": "thing", "[!": "no thing", "<": "value", "<!": "no value", "#": "count"}
 MARKED = re.compile(r"(\[!?(?!\d\d:)|<!?|#)([^\]>#]+)[\]>#]")

@@ -15,6 +15,9 @@ from arbiter.witnesses.text.embedder import Embedder
 _LONGEST_SPAN = 4
 _SAME_KIND = 0.2  # The cosine from which a spoken phrase is an alternative to the written one.
 _SIBLING = 0.65
+_DAY = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|weekend)", re.IGNORECASE
+)
 _ASKING = words("the want like need get give make may hello thanks")
 _MISHEARD = 2.0  # Log-odds that the written value gains, since the rival was picked to fit.
 
@@ -61,8 +64,10 @@ def _is_telling(word: str) -> bool:
 
 
 def _could_replace(value: str, span: str) -> bool:
-    """Only a figure replaces a figure, and a sum is no alternative to a time or a date."""
+    """Only a figure replaces a figure and a day a day; a sum is no alternative to a time."""
     if not numbers_in(value):
+        if _DAY.search(value):
+            return bool(_DAY.search(span))
         return not mentions(value, span)  # A part of the value is no rival to it.
     kinds = units_in(value), units_in(span)
     return bool(numbers_in(span)) and (not all(kinds) or bool(kinds[0] & kinds[1]))
