@@ -14,7 +14,7 @@ from arbiter.audit.chain import Draft, stamp
 from arbiter.audit.checkpoints import Checkpoint, Notary
 from arbiter.audit.database import Database
 from arbiter.audit.erasure import Erasure, erase
-from arbiter.audit.queries import DECISIONS, Filter
+from arbiter.audit.queries import DECISIONS, Filter, latest
 from arbiter.audit.record import Record, Review, ReviewVerdict
 from arbiter.audit.tables import contents, entries, head, media
 from arbiter.audit.verification import StoredLog, Verification, concluded
@@ -109,11 +109,8 @@ class AuditLog:
         self, wanted: Filter, limit: int, before: int | None = None
     ) -> list[tuple[int, Record]]:
         """Return records with their places in the chain, newest first, from before a place."""
-        query = DECISIONS.where(*wanted.conditions()).order_by(entries.c.sequence.desc())
-        if before is not None:
-            query = query.where(entries.c.sequence < before)
         with self.database.reading() as connection:
-            rows = connection.execute(query.limit(limit))
+            rows = connection.execute(latest(wanted, before).limit(limit))
             return [(sequence, drafts.RECORD.validate_json(body)) for sequence, body in rows]
 
     def records(self, **filters: Any) -> Iterator[Record]:
@@ -236,14 +233,14 @@ class AuditLog:
                 last = (
                     sql.select(entries.c.facts)
                     .where(entries.c.policy == own.name)
-                    .order_by(entries.c.sequence.desc())
+                    .order_by(entries.c.time.desc())
                 )
-                latest = made.get(
+                newest = made.get(
                     json.loads(connection.scalar(last.limit(1)) or "{}").get("revision"), own
                 )
                 expired.append(
                     _expired(own)
-                    & _expired(latest)
+                    & _expired(newest)
                     & entries.c.facts.startswith(f'{{"revision":"{revision}"')
                 )
         return self._erase(sql.or_(sql.false(), *expired), "prune", by)

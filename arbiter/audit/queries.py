@@ -3,16 +3,15 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 import sqlalchemy as sql
 
 from arbiter.audit.chain import CONTRADICTED, stamp
 from arbiter.audit.drafts import OPEN
-from arbiter.audit.tables import contents, entries
+from arbiter.audit.tables import IS_CONFLICT, contents, entries
 from arbiter.decision import Outcome
 from arbiter.statements import encodable
-
-_CALM = [outcome.value for outcome in Outcome if not outcome.is_conflict]
 
 DECISIONS = (
     sql.select(entries.c.sequence, contents.c.body)
@@ -49,7 +48,9 @@ class Filter:
         if self.policy is not None:
             found.append(entries.c.policy == encodable(self.policy))
         if self.source is not None:
-            found.append(entries.c.outcome.not_in(_CALM))  # Far cheaper than the pattern below.
+            found.append(
+                cast("sql.ColumnElement[bool]", IS_CONFLICT)
+            )  # Far cheaper than the pattern below.
             listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
             found.append(entries.c.facts.like(f'%"{CONTRADICTED}":[%{listed}%', escape="!"))
         if self.since is not None:
@@ -61,3 +62,17 @@ class Filter:
         if self.reviewed:
             found.append(entries.c.id.in_(sql.select(review.c.target).where(review.c.target > "")))
         return found
+
+
+def latest(wanted: Filter, before: int | None) -> "sql.Select[int, str]":
+    """Return the matching decisions, newest first, from before the one at a place in the chain."""
+    # Adding to the time hides its index from a planner that cannot know how rare a subject is.
+    time = entries.c.time if wanted.subject is None else entries.c.time.concat("")
+    query = DECISIONS.where(*wanted.conditions()).order_by(time.desc(), entries.c.sequence.desc())
+    if before is None:
+        return query
+    last = entries.alias("last")
+    then = sql.select(last.c.time).where(last.c.sequence == before).scalar_subquery()
+    return query.where(
+        entries.c.time <= then, (entries.c.time < then) | (entries.c.sequence < before)
+    )

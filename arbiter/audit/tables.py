@@ -2,6 +2,9 @@
 
 import sqlalchemy as sql
 
+IS_CONFLICT = sql.text("outcome IN ('media_wins', 'text_wins', 'unresolved')")
+"""Spelt out, because a partial index serves only a query with the very same words."""
+
 metadata = sql.MetaData()
 _Sequence = sql.BigInteger().with_variant(sql.Integer, "sqlite")
 _Text = sql.Text().with_variant(sql.Text(collation="C"), "postgresql")  # Sorted alike everywhere.
@@ -11,27 +14,30 @@ entries = sql.Table(
     metadata,
     sql.Column("sequence", _Sequence, primary_key=True, autoincrement=False),
     sql.Column("id", _Text, nullable=False, unique=True),
-    *(
-        sql.Column(name, _Text, nullable=False)
-        for name in (
-            "kind",
-            "time",
-            "policy",
-            "outcome",
-            "queue",
-            "target",
-            "facts",
-            "commitment",
-            "hash",
-        )
-    ),
+    sql.Column("kind", _Text, nullable=False),
+    sql.Column("time", _Text, nullable=False),
+    sql.Column("policy", _Text, nullable=False),
+    sql.Column("outcome", _Text, nullable=False),
+    sql.Column("queue", _Text, nullable=False),
+    sql.Column("target", _Text, nullable=False),
+    sql.Column("facts", _Text, nullable=False),
+    sql.Column("commitment", _Text, nullable=False),
+    sql.Column("hash", _Text, nullable=False),
     sql.Column("erased_by", sql.BigInteger),
-    *(
-        sql.Index(f"entries_by_{name}", name, "sequence")
-        for name in ("outcome", "policy", "queue", "target")
-    ),
+    sql.Index("entries_by_target", "target"),
+    sql.Index("entries_by_time", "time"),
+    sql.Index("entries_by_outcome", "outcome", "time"),
+    sql.Index("entries_by_queue", "queue", "time"),
+    sql.Index("entries_by_policy", "policy", "time"),
+    sql.Index("entries_by_policy_outcome", "policy", "outcome", "time"),
+    sql.Index("entries_by_policy_queue", "policy", "queue", "time"),
 )
 """The chain. It holds nothing personal, and nothing but `erased_by` is ever updated."""
+
+# PostgreSQL limits the size of an index's entries, and scans quickly enough without this one.
+sql.Index("conflicts_by_time", entries.c.time, entries.c.facts, sqlite_where=IS_CONFLICT).ddl_if(
+    dialect="sqlite"
+)
 
 contents = sql.Table(
     "contents",

@@ -177,10 +177,10 @@ class Console:
                 policy=query.get("policy"),
                 source=query.get("source"),
             )
-            before = min(int(query.pop("before", 2**62)), 2**62)
+            before = int(query.pop("before")) % 2**62 if "before" in query else None
         except (ValueError, OverflowError):
             raise InputError("A filter is not understood: give dates as 2027-01-31.") from None
-        rows = self._log.page(wanted, _PAGE_SIZE + 1, max(0, before))
+        rows = self._log.page(wanted, _PAGE_SIZE + 1, before)
         records = [record for _, record in rows[:_PAGE_SIZE]]
         reviews = {
             r.decision_id: r for r in self._log.reviews(*(record.decision.id for record in records))
