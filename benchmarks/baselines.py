@@ -10,7 +10,7 @@ import transformers
 from PIL import Image
 
 from arbiter import Policy, read_recording
-from arbiter.witnesses import runtime
+from arbiter.witnesses import memory, runtime
 from arbiter.witnesses.multimodal.prompts import phrasings
 
 Row = dict[str, Any]
@@ -22,7 +22,9 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     with torch.inference_mode():
         work(*arguments)
-    return time.perf_counter() - start
+    taken = time.perf_counter() - start
+    memory.dismiss_workers()  # A plain call's idle threads would slow whatever is timed next.
+    return taken
 
 
 @cache

@@ -1,6 +1,7 @@
 """An HTTP request to an OpenAI-protocol server, sent under guard."""
 
 import json
+import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
 from functools import partial
 from typing import Any
@@ -228,6 +229,9 @@ class _AsyncBody(AsyncByteStream):
         rest: AsyncGenerator[Event | Ending[Event], None],
     ) -> None:
         self._call, self._first, self._rest = call, first, rest
+        # If a consumer just drops the stream, the collector would close `rest` while its own
+        # client does too. A reference from outside leaves that to the client.
+        weakref.finalize(self, id, rest)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         yield b"".join(self._call.pieces(self._first))

@@ -9,7 +9,13 @@ from functools import cache
 
 import torch
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+# Handing each layer's buffers back to the kernel costs a fifth of a pass. Every arena may then
+# keep that much, so there must be few.
+_MALLOC = {
+    "MALLOC_MMAP_THRESHOLD_": (-3, 32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": (-1, 128 << 20),
+    "MALLOC_ARENA_MAX": (-8, 2),
+}
 _PAUSE_SOFTLY = 1
 
 
@@ -18,12 +24,14 @@ def _glibc() -> ctypes.CDLL | None:
     return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
-def keep_working_memory() -> None:
-    """Stop malloc from handing each layer's buffers back to the kernel, at a fifth of a pass."""
-    is_configured = any(name.startswith("MALLOC_") and "THRESHOLD" in name for name in os.environ)
-    if (library := _glibc()) and not is_configured:
-        library.mallopt(_MMAP_THRESHOLD, 32 << 20)
-        library.mallopt(_TRIM_THRESHOLD, 128 << 20)
+def configure() -> None:
+    """Set the process up for passes of ever-changing lengths, where its owner has not."""
+    # oneDNN keeps a kernel of most of a megabyte for every shape, by default a thousand of them.
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "96")
+    for name, (option, value) in _MALLOC.items():
+        if (library := _glibc()) and name not in os.environ:
+            library.mallopt(option, value)
 
 
 def return_free_memory() -> None:

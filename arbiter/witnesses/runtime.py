@@ -104,5 +104,5 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 
 def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
     """Load a model for inference on this machine's best device."""
-    memory.keep_working_memory()
+    memory.configure()
     return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()

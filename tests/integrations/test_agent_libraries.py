@@ -1,5 +1,8 @@
 """Whole agents of other libraries, over the guarded client and model."""
 
+import asyncio
+import gc
+
 import agents
 import openai
 import pydantic_ai
@@ -12,6 +15,7 @@ from arbiter import Arbiter, Policy, labelled
 from arbiter.testing import ScriptedWitness
 from arbiter_pydantic_ai import ArbiterModel
 from tests.fakes import PHOTO, block
+from tests.server.test_gateway import chat
 from tests.test_exchange import AMOUNT, CHECKS, GATE
 
 IMAGE = {"type": "input_image", "image_url": f"data:image/png;base64,{block()['base64']}"}
@@ -97,3 +101,19 @@ def test_a_stored_response_is_checked_with_its_history_or_else_is_unchecked(upst
         "unchecked",
         ["close_*"],
     )
+
+
+async def test_a_stream_that_is_dropped_half_read_is_closed_quietly(upstream, arbiter):
+    errors, loop = [], asyncio.get_running_loop()
+    loop.set_exception_handler(lambda _, context: errors.append(context))
+    client = arbiter_openai.guard(
+        openai.AsyncOpenAI(base_url=f"{upstream.url}/v1", api_key="unused"), arbiter
+    )
+    async for _ in await client.chat.completions.create(
+        **chat("It is open. Is the gate open?"), stream=True
+    ):
+        break
+    for _ in range(3):
+        gc.collect()
+        await asyncio.sleep(0.05)
+    assert not errors

@@ -31,7 +31,7 @@ from arbiter.witnesses.multimodal.shared_pass import (
 )
 
 _CACHE_BYTES = 128_000_000
-_TREE_TOKENS = 700
+_TREE_TOKENS = 320
 _ANSWER_TOKENS = 16
 
 
