@@ -18,7 +18,7 @@ from arbiter.limits import MEGABYTE, Limits
 
 Parts: TypeAlias = list[Picture | Recording]
 
-_CACHE_BYTES = 64 * MEGABYTE
+_CACHE_BYTES = 32 * MEGABYTE
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import gc
 import mmap
 import os
 import platform
+import time
 from functools import cache
 
 import torch
@@ -17,6 +18,8 @@ _MALLOC = {
     "MALLOC_ARENA_MAX": (-8, 2),
 }
 _PAUSE_SOFTLY = 1
+_TIDY_SECONDS = 15
+_tidied = time.monotonic()
 
 
 @cache
@@ -38,6 +41,14 @@ def return_free_memory() -> None:
     """Give back what loading a model left behind."""
     gc.collect()
     if library := _glibc():
+        library.malloc_trim(0)
+
+
+def tidy_now_and_then() -> None:
+    """Give back the holes that buffers of many sizes leave in the heap."""
+    global _tidied
+    if (library := _glibc()) and time.monotonic() - _tidied > _TIDY_SECONDS:
+        _tidied = time.monotonic()
         library.malloc_trim(0)
 
 

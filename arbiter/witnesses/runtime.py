@@ -53,6 +53,7 @@ def running() -> Iterator[None]:
             _local.depth -= 1
             if not _local.depth:
                 memory.dismiss_workers()
+                memory.tidy_now_and_then()
 
 
 def run(work: Callable[[], Result]) -> Result:

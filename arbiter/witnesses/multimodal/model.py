@@ -30,7 +30,7 @@ from arbiter.witnesses.multimodal.shared_pass import (
     score_continuations,
 )
 
-_CACHE_BYTES = 128_000_000
+_CACHE_BYTES = 64_000_000
 _TREE_TOKENS = 320
 _ANSWER_TOKENS = 16
 
