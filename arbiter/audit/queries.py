@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from typing import cast
 
 import sqlalchemy as sql
 
@@ -48,9 +47,7 @@ class Filter:
         if self.policy is not None:
             found.append(entries.c.policy == encodable(self.policy))
         if self.source is not None:
-            found.append(
-                cast("sql.ColumnElement[bool]", IS_CONFLICT)
-            )  # Far cheaper than the pattern below.
+            found.append(IS_CONFLICT)  # Far cheaper than the pattern below.
             listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
             found.append(entries.c.facts.like(f'%"{CONTRADICTED}":[%{listed}%', escape="!"))
         if self.since is not None:

@@ -1,9 +1,24 @@
 """The log's tables. docs/audit.md describes the format."""
 
 import sqlalchemy as sql
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
-IS_CONFLICT = sql.text("outcome IN ('media_wins', 'text_wins', 'unresolved')")
-"""Spelt out, because a partial index serves only a query with the very same words."""
+
+class _IsConflict(sql.ColumnElement[bool]):
+    """Spelt out, because a partial index serves only a query with the very same words."""
+
+    inherit_cache = True
+
+
+@compiles(_IsConflict)
+def _spelt_out(_: _IsConflict, compiler: SQLCompiler, **__: object) -> str:
+    # The plus keeps SQLite from preferring the index on outcomes, and sorting all that it finds.
+    column = "+outcome" if compiler.dialect.name == "sqlite" else "outcome"
+    return f"{column} IN ('media_wins', 'text_wins', 'unresolved')"
+
+
+IS_CONFLICT = _IsConflict()
 
 metadata = sql.MetaData()
 _Sequence = sql.BigInteger().with_variant(sql.Integer, "sqlite")
@@ -35,9 +50,14 @@ entries = sql.Table(
 """The chain. It holds nothing personal, and nothing but `erased_by` is ever updated."""
 
 # PostgreSQL limits the size of an index's entries, and scans quickly enough without this one.
-sql.Index("conflicts_by_time", entries.c.time, entries.c.facts, sqlite_where=IS_CONFLICT).ddl_if(
-    dialect="sqlite"
-)
+sql.Index(
+    "conflicts_by_time",
+    entries.c.time,
+    entries.c.facts,
+    entries.c.outcome,
+    entries.c.kind,
+    sqlite_where=IS_CONFLICT,
+).ddl_if(dialect="sqlite")
 
 contents = sql.Table(
     "contents",
