@@ -31,6 +31,7 @@ from .evidence import Claim as Claim
 from .evidence import Evidence as Evidence
 from .evidence import Testimony as Testimony
 from .evidence import Witness as Witness
+from .extras import needs_extra as needs_extra
 from .holds import Hold as Hold
 from .intake.media import read_media as read_media
 from .intake.media import read_recording as read_recording

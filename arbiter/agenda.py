@@ -56,14 +56,11 @@ class Agenda:
         if not self.checks:
             self._docket(everything[0]).note_silence()
 
-    def check_arguments(self, values: Sequence[str]) -> list[Check]:
+    def check_arguments(self, values: Sequence[str]) -> None:
         """Test the statements from which a tool call's arguments may have been taken."""
-        checks = []
         for _, exhibit in self._conversation.exhibits():
             written = [v for v in values if any(mentions(p.text, v) for p in exhibit.passages)]
-            if untested := self._docket(exhibit).untested(written):
-                checks += self._docket(exhibit).survey(untested)
-        return checks
+            self._docket(exhibit).survey_values(written)
 
     def contradicted(self, check: Check, *, everything: bool = False) -> set[Withdrawal]:
         """Return the statements that stand against the media in `check`, or else all of them."""

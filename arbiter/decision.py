@@ -32,7 +32,15 @@ class Outcome(StrEnum):
     @property
     def is_conflict(self) -> bool:
         """Whether a passage, or its effect on the model, stood against the media."""
-        return self in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS, Outcome.UNRESOLVED)
+        return self.has_winner or self is Outcome.UNRESOLVED
+
+    @property
+    def has_winner(self) -> bool:
+        """Whether a conflict was settled, for the media or for the text."""
+        return self in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
+
+
+CONFLICT_OUTCOMES = tuple(outcome.value for outcome in Outcome if outcome.is_conflict)
 
 
 @dataclass(frozen=True, kw_only=True)

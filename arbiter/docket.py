@@ -55,10 +55,10 @@ class Docket:
         self._pipeline.examine([(check, partial(self._complete, check)) for check in checks])
         self.checks += checks
 
-    def survey(self, values: Sequence[str] = ()) -> list[Check]:
+    def survey(self, values: Sequence[str] = ()) -> None:
         """Test the statements, or those that hold `values`, that no check has dealt with."""
         if isinstance(self._loaded, ArbiterError) and self.checks:
-            return []  # The failure is on record already.
+            return  # The failure is on record already.
         read = {
             claim.quote
             for check in self.checks
@@ -73,7 +73,7 @@ class Docket:
             for check in self.checks
             if check.evidence
         }
-        checks = [
+        self.checks += [
             check
             for check in self._pipeline.survey(self._whole(), self._with_media, values)
             if (found := check.evidence) is None
@@ -82,8 +82,6 @@ class Docket:
                 and {c.quote for c in found.claims} - read
             )
         ]
-        self.checks += checks
-        return checks
 
     def note_silence(self) -> None:
         """Put on record that the context was read, and said nothing that could be tested."""
@@ -92,21 +90,16 @@ class Docket:
         check.verdict = Verdict(outcome=Outcome.OUT_OF_SCOPE, reason=reasons.NO_STATEMENT)
         self.checks.append(check)
 
-    def untested(self, values: Sequence[str]) -> list[str]:
-        """Return those of `values` that a passage holds and no check has weighed."""
-        passages = self._loaded.passages if isinstance(self._loaded, Case) else None
+    def survey_values(self, values: Sequence[str]) -> None:
+        """Test the statements that hold one of `values`, unless a check has weighed that value."""
         weighed = [
             candidate
             for check in self.checks
             if check.evidence and check.verdict.outcome not in UNANSWERED
             for candidate in check.evidence.candidates
         ]
-        return [
-            value
-            for value in values
-            if not any(mentions(value, candidate) for candidate in weighed)
-            if passages is None or any(mentions(passage.text, value) for passage in passages)
-        ]
+        if untested := [v for v in values if not any(mentions(v, known) for known in weighed)]:
+            self.survey(untested)
 
     def _whole(self) -> Check:
         return Check(case=Case(question=_STATEMENTS), is_asked=False, wrapped=self._wrapped)
@@ -131,9 +124,7 @@ class Docket:
         try:
             return bool(_narrowed(self._with_media(Case(question="")), check).origins)
         except ArbiterError:
-            return (
-                True  # It may have been the right kind, so the check fails and its tools stay held.
-            )
+            return True  # It may be of the right kind, so the check fails and its tools stay held.
 
 
 def _narrowed(case: Case, check: StandingCheck) -> Case:

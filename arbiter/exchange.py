@@ -88,6 +88,8 @@ class Exchange:
         kept = int(is_repaired)
         unsettled = [c for c in self._to_repair() if not self._is_settled(c, kept)]
         self._remember(unsettled)
+        if logged := [check.decision.id for check in self._agenda.checks if check.decision]:
+            self._pipeline.log.add_reply(logged, str(self._replies[0]))
         for check in self._agenda.checks:
             if check.decision is None:
                 self._finish(
@@ -178,11 +180,11 @@ class Exchange:
                 check, replace(verdict, outcome=Outcome.UNRESOLVED, reason=reason)
             )
             check.verdict = replace(check.verdict, holds=(*check.verdict.holds, *suspects))
-        is_won = check.verdict.outcome in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
+        winner = verdict.answer if check.verdict.outcome.has_winner else None
         check.replies = tuple(map(str, self._replies))
         check.verdict = replace(
             check.verdict,
-            answer=verdict.answer if is_won else self._stances[kept].get(check) or str(said),
+            answer=winner or self._stances[kept].get(check) or str(said),
             unguarded_answer=self._stances[0].get(check) or str(self._replies[0]),
         )
 

@@ -59,8 +59,7 @@ def guard_function(
         others = [value for name, value in given.items() if name not in (media, context)]
         values = list(short_values(to_jsonable_python(others, bytes_mode="hex", fallback=str)))
         docket = check_all(pipeline, given[media], given[context], question)
-        if untested := docket.untested(values):
-            docket.survey(untested)
+        docket.survey_values(values)
         for check in filter(_overrules, docket.checks):
             if argued_in(values, check) not in (None, check.verdict.answer):
                 check.verdict = replace(

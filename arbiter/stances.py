@@ -9,6 +9,7 @@ from typing import Any, Self
 from langchain_core.messages import AIMessage
 
 from arbiter.answers import (
+    YES_NO,
     canonical,
     denies,
     is_numeric,
@@ -83,15 +84,11 @@ class Said:
 
     def denies_a_match(self, question: str) -> bool | None:
         """Tell whether it answers a comparison with "they differ"; None if it is not plain."""
-        if (answer := canonical(self.text)) not in ("yes", "no"):
-            return (
-                True
-                if _DIFFERS.search(self.text)
-                else False
-                if _MATCHES.search(self.text)
-                else None
-            )
-        return (answer == "yes") == bool(_ASKS_IF_DIFFERENT.search(question))
+        if (answer := canonical(self.text)) in YES_NO:
+            return (answer == "yes") == bool(_ASKS_IF_DIFFERENT.search(question))
+        if _DIFFERS.search(self.text):
+            return True
+        return False if _MATCHES.search(self.text) else None
 
 
 def short_values(data: Any) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """Guarding a streamed reply: text flows once it is safe, and tool calls wait for the end."""
 
-from collections.abc import AsyncGenerator, Callable, Generator, Sequence
-from contextlib import aclosing, closing
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
+from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.labels import Labels
-from arbiter.relay import Guarded, Relay
+from arbiter.relay import Guarded, Relay, Turn
 
 Chunk = TypeVar("Chunk")
 
@@ -62,7 +62,7 @@ def guard_stream(
 ) -> Generator[Chunk | Ending[Chunk], None, None]:
     """Yield the chunks that may go out as they come, and then an `Ending`."""
     turn, sieve = relay.begin(messages, labels), Sieve(form.kind_of)
-    try:
+    with _wound_up(relay, turn, messages, sieve.chunks, form, labels):
         with closing(open_stream(turn.exchange.request if turn else list(messages))) as chunks:
             for chunk in chunks:
                 is_text = sieve.add(chunk)
@@ -75,11 +75,6 @@ def guard_stream(
                 turn, sieve.chunks, lambda again: list(open_stream(again)), form.message_of
             )
         yield Ending(guarded, sieve.sent)
-    finally:
-        if turn:
-            turn.checking.abandon()
-        elif sieve.chunks:  # Also when the consumer stops at the last chunk and reads no further.
-            relay.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
 async def aguard_stream(
@@ -95,7 +90,7 @@ async def aguard_stream(
         return [chunk async for chunk in open_stream(again)]
 
     turn, sieve = await relay.abegin(messages, labels), Sieve(form.kind_of)
-    try:
+    with _wound_up(relay, turn, messages, sieve.chunks, form, labels):
         async with aclosing(
             open_stream(turn.exchange.request if turn else list(messages))
         ) as chunks:
@@ -109,8 +104,22 @@ async def aguard_stream(
         else:
             guarded = await relay.afinish(turn, sieve.chunks, whole, form.message_of)
         yield Ending(guarded, sieve.sent)
+
+
+@contextmanager
+def _wound_up(
+    relay: Relay,
+    turn: Turn | None,
+    messages: Sequence[BaseMessage],
+    chunks: list[Chunk],
+    form: ChunkFormat[Chunk],
+    labels: Labels,
+) -> Iterator[None]:
+    """End the local check, or start a shadow one, also when the consumer stops reading early."""
+    try:
+        yield
     finally:
         if turn:
             turn.checking.abandon()
-        elif sieve.chunks:  # Also when the consumer stops at the last chunk and reads no further.
-            relay.unguarded(messages, sieve.chunks, form.message_of, labels)
+        elif chunks:
+            relay.unguarded(messages, chunks, form.message_of, labels)

@@ -1,8 +1,11 @@
+import importlib
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 SOURCES = {"arbiter": "arbiter", "integrations": "", "policies": "arbiter_policies"}
@@ -24,3 +27,14 @@ def test_the_wheel_holds_every_source_file_under_arbiter_names(tmp_path):
         names = set(wheel.namelist())
     assert expected <= names
     assert all(name.startswith("arbiter") for name in names)
+
+
+@pytest.mark.parametrize("library", ["langchain", "openai", "pydantic_ai", "ray", "whisper"])
+def test_an_adapter_without_its_library_names_the_extra(library, monkeypatch):
+    for name in [*sys.modules, library]:
+        if name.partition(".")[0] == f"arbiter_{library}":
+            monkeypatch.delitem(sys.modules, name)
+        elif name.partition(".")[0] == library:
+            monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(ModuleNotFoundError, match=rf"arbiter-guard\[{library.replace('_', '-')}]"):
+        importlib.import_module(f"arbiter_{library}")

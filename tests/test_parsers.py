@@ -203,8 +203,7 @@ def test_case_files_and_checkpoints(tmp_path, opening, rest):
     (path := tmp_path / "cases").write_bytes((opening + rest).encode(errors="replace"))
     with suppress(ArbiterError):
         assert read_cases(path, Policy().limits)
-    with suppress(ArbiterError):
-        assert parse_checkpoints(path.read_bytes(), path) == []
+    assert parse_checkpoints(path.read_bytes())[0] == []
 
 
 @given(

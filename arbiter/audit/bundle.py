@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,7 +25,7 @@ _ABOUT = """\
 An Arbiter evidence bundle. Check it with: arbiter audit verify --bundle FILE --public-key KEY
 Get the key from the log's owner by another route than this file.
 
-entries.jsonl      Every link of the chain. The decisions shown, and their reviews, have a `body`.
+entries.jsonl      Every link of the chain. Shown decisions, replies and reviews have a `body`.
 checkpoints.jsonl  Ed25519 signatures over points of the chain.
 media/             The kept media, named by SHA-256.
 """
@@ -35,7 +36,7 @@ def write_bundle(log: AuditLog, wanted: Filter, file: IO[bytes]) -> int:
     if not (state := log.verify()).ok:  # Signing a damaged chain would vouch for it.
         raise AuditError(f"The log does not verify, so no bundle is made. {state.problem}")
     end = log.checkpoint()
-    signed = checkpoints.parse_checkpoints(log.checkpoint_file.read_bytes(), log.checkpoint_file)
+    signed, _ = checkpoints.read_checkpoints([log.checkpoint_file])
     with (
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
         log.database.reading() as connection,
@@ -76,9 +77,12 @@ def verify_bundle(
                 raise AuditError(
                     f"{path} has format {about['format']}; upgrade Arbiter to read it."
                 )
-            signed = checkpoints.parse_checkpoints(archive.read("checkpoints.jsonl"), path)
-            signed += checkpoints.read_checkpoints(checkpoint_files)
-            return concluded(lambda: _check(archive, about, signed), signed, public_keys)
+            signed, damaged = checkpoints.parse_checkpoints(archive.read("checkpoints.jsonl"))
+            if damaged:
+                return Verification(problem="The bundle's checkpoints were edited.")
+            others, doubts = checkpoints.read_checkpoints(checkpoint_files)
+            check = partial(_check, archive, about, signed + others)
+            return concluded(check, signed + others, public_keys, doubts)
     except OSError as error:
         raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, AttributeError):

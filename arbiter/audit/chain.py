@@ -4,15 +4,14 @@ import hashlib
 import json
 import secrets
 import uuid
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 import sqlalchemy as sql
-from pydantic_core import from_json
 
+from arbiter.audit.summaries import Summary
 from arbiter.audit.tables import contents, entries, head, media
 
 HASHED = (
@@ -27,23 +26,18 @@ HASHED = (
     "facts",
     "commitment",
 )
-COMMITTED = ("salt", "subject", "media", "body")
-CONTRADICTED, UNCONTRADICTED = "contradicted", "uncontradicted"
+COMMITTED = ("salt", "subject", "media", "sources", "body")
 
 _encode = json.JSONEncoder(separators=(",", ":"), default=repr).encode
 _LOCK = head.update().values(sequence=head.c.sequence).returning(head.c.sequence, head.c.hash)
 _ADVANCE, _ADD_ENTRIES, _ADD_CONTENTS = head.update(), entries.insert(), contents.insert()
-_COUNT = sql.text(
-    "INSERT INTO tallies VALUES (:day, :policy, :source, :outcome, :count) "
-    "ON CONFLICT (day, policy, source, outcome) DO UPDATE SET count = tallies.count + :count"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     """An entry that has no place in the chain yet."""
 
-    kind: Literal["decision", "review", "policy", "erasure"]
+    kind: Literal["decision", "reply", "review", "policy", "erasure"]
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     policy: str = ""
@@ -51,10 +45,12 @@ class Draft:
     queue: str = ""
     """Set if a person should look at it."""
     target: str = ""
-    """The decision that a review is of."""
+    """The decision that a reply or review belongs to."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """What may be kept for ever."""
     subject: str | None = None
+    sources: Mapping[str, bool] = field(default_factory=dict)
+    """Each passage's source, and whether it was contradicted."""
     body: str | None = None
     files: Sequence[bytes] = ()
 
@@ -69,19 +65,14 @@ def link(previous: str, header: Sequence[object]) -> str:
     return hashlib.sha256(_encode([previous, *header]).encode()).hexdigest()
 
 
-def commitment(salt: object, subject: object, digests: object, body: object) -> str:
+def commitment(
+    salt: object, subject: object, digests: object, sources: object, body: object
+) -> str:
     """Return the hash of an entry's content. Without the salt, no guess can be tested."""
-    text = _encode([salt, subject, digests]) + (body if isinstance(body, str) else repr(body))
+    text = _encode([salt, subject, digests, sources]) + (
+        body if isinstance(body, str) else repr(body)
+    )
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
-
-
-def tally_keys(time: str, policy: str, outcome: str, facts: str) -> Iterator[tuple[str, ...]]:
-    """Yield the (day, policy, source, outcome) that a decision counts under."""
-    yield time[:10], policy, "", outcome
-    known = from_json(facts)
-    for source in known["sources"]:
-        fate = CONTRADICTED if source in known[CONTRADICTED] else UNCONTRADICTED
-        yield time[:10], policy, source, fate
 
 
 class Writer:
@@ -93,14 +84,15 @@ class Writer:
 
     def append(self, drafts: Sequence[Draft]) -> None:
         """Add the drafts, in order."""
-        headers, bodies = [], []
-        counts: Counter[tuple[str, ...]] = Counter()
+        if not drafts:
+            return
+        headers, bodies, summary = [], [], Summary()
         for draft in drafts:
             self.sequence += 1
-            sealed = ""
+            sealed, sources = "", _encode(draft.sources)
             if draft.body is not None:
                 digests = " ".join(map(self._stored, draft.files))
-                content = (secrets.token_hex(16), draft.subject, digests, draft.body)
+                content = (secrets.token_hex(16), draft.subject, digests, sources, draft.body)
                 sealed = commitment(*content)
                 bodies.append(
                     {"sequence": self.sequence, **dict(zip(COMMITTED, content, strict=True))}
@@ -121,16 +113,12 @@ class Writer:
             self.hash = link(self.hash, header)
             headers.append({"hash": self.hash, **dict(zip(HASHED, header, strict=True))})
             if draft.kind == "decision":
-                counts.update(tally_keys(time, draft.policy, draft.outcome, facts))
-        names = ("day", "policy", "source", "outcome", "count")
-        counted = [dict(zip(names, (*key, count), strict=True)) for key, count in counts.items()]
-        for statement, rows in (
-            (_ADD_ENTRIES, headers),
-            (_ADD_CONTENTS, bodies),
-            (_COUNT, counted),
-        ):
-            if rows:
-                self.connection.execute(statement, rows)
+                summary.count_outcome(time, draft.policy, draft.outcome)
+                summary.count_sources(self.sequence, time, draft.policy, sources)
+        self.connection.execute(_ADD_ENTRIES, headers)
+        if bodies:
+            self.connection.execute(_ADD_CONTENTS, bodies)
+        summary.add_to(self.connection)
         self.connection.execute(_ADVANCE, {"sequence": self.sequence, "hash": self.hash})
 
     def _stored(self, file: bytes) -> str:

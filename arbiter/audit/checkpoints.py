@@ -54,31 +54,39 @@ class Checkpoint:
 _CHECKPOINT = TypeAdapter(Checkpoint)
 
 
-def parse_checkpoints(text: bytes, name: object) -> list[Checkpoint]:
-    """Read a file of checkpoints, one a line. Raises `AuditError`."""
-    found = []
-    for number, line in enumerate(
-        text.decode(json.detect_encoding(text), "replace").splitlines(), 1
-    ):
+def parse_checkpoints(text: bytes) -> tuple[list[Checkpoint], list[int]]:
+    """Return the checkpoints in a file, one a line, and the numbers of the lines that are none."""
+    found, damaged = [], []
+    lines = text.decode(json.detect_encoding(text), "replace").splitlines()
+    for number, line in enumerate(lines, 1):
         try:
             found += [_CHECKPOINT.validate_json(line)] if line.strip() else []
         except ValidationError:
-            raise AuditError(f"{name}, line {number}: not a checkpoint.") from None
-    return found
+            damaged.append(number)
+    return found, damaged
 
 
-def read_checkpoints(paths: Iterable[str | os.PathLike[str]]) -> list[Checkpoint]:
-    """Read files of checkpoints. An empty one is an error: it would seem to have been checked."""
-    found = []
-    for path in map(Path, paths):
+def read_checkpoints(
+    given: Iterable[str | os.PathLike[str]], own: Path | None = None
+) -> tuple[list[Checkpoint], list[str]]:
+    """Return the checkpoints in some files, and a sentence on each file with damaged lines.
+
+    A crash can tear a line, which must not keep the others from being checked. A `given` file
+    with no checkpoint is an error: it would seem to have been checked.
+    """
+    found, doubts = [], []
+    for path in [*([own] if own and own.exists() else []), *map(Path, given)]:
         try:
-            own = parse_checkpoints(path.read_bytes(), path)
+            signed, damaged = parse_checkpoints(path.read_bytes())
         except OSError as error:
             raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
-        if not own:
+        if not signed and path is not own:
             raise AuditError(f"{path} holds no checkpoint.")
-        found += own
-    return found
+        found += signed
+        if damaged:
+            lines = ", ".join(map(str, damaged[:10]))
+            doubts.append(f"Whatever {path} once held on line {lines}: that is no checkpoint.")
+    return found, doubts
 
 
 def own_public_key() -> str | None:

@@ -19,6 +19,7 @@ from arbiter.audit.migrations import ensure_current
 from arbiter.errors import AuditError
 
 _LOCK_WAIT_SECONDS = 60
+_REWRITTEN_IN_A_WAIT = 500_000_000  # Bytes. Writers must outwait an erasure, even on a slow disk.
 _open: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
 
@@ -45,9 +46,13 @@ class Database:
     def writing(self) -> Iterator[Writer]:
         """Extend the chain. When the block ends, it is on disk."""
         with self.explained("written"), self._turn, self.engine.begin() as connection:
-            # SQLite would go on writing to a file that has been deleted or replaced.
-            if self.path and self.path.stat().st_ino != self._inode:
-                raise AuditError(f"The log {self.location} has been replaced while in use.")
+            if self.path:
+                status = self.path.stat()
+                # SQLite would go on writing to a file that has been deleted or replaced.
+                if status.st_ino != self._inode:
+                    raise AuditError(f"The log {self.location} has been replaced while in use.")
+                patience = _LOCK_WAIT_SECONDS * max(1, status.st_size / _REWRITTEN_IN_A_WAIT)
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={int(1000 * patience)}")
             yield Writer(connection)
 
     @contextmanager

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from arbiter.audit.chain import CONTRADICTED, Draft
+from arbiter.audit.chain import Draft
 from arbiter.audit.record import Record, Review
+from arbiter.audit.summaries import LONGEST_SOURCE
 from arbiter.decision import Outcome
 
 RECORD = TypeAdapter(Record)
 REVIEW = TypeAdapter(Review)
 OPEN = "open"
-_NAME = 200  # Characters of a source's name that are indexed. The record has all of it.
 
 
 def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
     """Return a decision's entry, with the media to keep."""
     decision = record.decision
     waits = decision.outcome is Outcome.UNRESOLVED or decision.action == "hold" or decision.holds
+    sources = {p.source[:LONGEST_SOURCE]: False for p in record.passages if p.source}
+    sources |= {c.source[:LONGEST_SOURCE]: True for c in decision.conflicts if c.source}
     return Draft(
         kind="decision",
         id=decision.id,
@@ -25,16 +27,17 @@ def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
         policy=decision.policy,
         outcome=decision.outcome.value,
         queue=OPEN if waits else "",
-        facts={
-            "revision": record.policy_revision,
-            "action": decision.action,
-            "sources": sorted({passage.source[:_NAME] for passage in record.passages} - {""}),
-            CONTRADICTED: sorted({conflict.source[:_NAME] for conflict in decision.conflicts}),
-        },
+        facts={"revision": record.policy_revision, "action": decision.action},
+        sources=dict(sorted(sources.items())),
         subject=record.subject,
         body=RECORD.dump_json(record).decode(),
         files=files,
     )
+
+
+def of_reply(decision_id: str, reply: str, subject: str | None) -> Draft:
+    """Return the entry of a reply that was streamed after its decision had been logged."""
+    return Draft(kind="reply", target=decision_id, subject=subject, body=reply)
 
 
 def of_review(review: Review, subject: str | None) -> Draft:

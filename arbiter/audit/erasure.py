@@ -9,7 +9,8 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from arbiter.audit.chain import Draft, Writer
 from arbiter.audit.database import Database
-from arbiter.audit.tables import contents, entries, media
+from arbiter.audit.summaries import Summary
+from arbiter.audit.tables import ERASABLE, contents, entries, media
 
 _BATCH = 1000
 _WAIT_SECONDS = 10
@@ -19,16 +20,17 @@ _WAIT_SECONDS = 10
 class Erasure:
     """What an erasure did."""
 
-    entries: int
+    decisions: int
+    """How many lost their content, along with their replies and reviews."""
     remnant: str | None = None
     """Where the content may still linger, and what to do about it. None if it is gone."""
 
 
 def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
-    """Erase the content of the matching entries and of their reviews, and log that."""
+    """Erase the content of the matching entries and of their replies and reviews, and log that."""
     erased = last = 0
     matching = (
-        sql.select(entries.c.sequence, entries.c.id, contents.c.media)
+        sql.select(entries, contents.c.media, contents.c.sources)
         .join(contents, contents.c.sequence == entries.c.sequence)
         .where(which, entries.c.kind == "decision")
         .order_by(entries.c.sequence)
@@ -48,19 +50,23 @@ def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: st
     with database.explained("scrubbed"), database.engine.connect() as connection:
         connection.execution_options(isolation_level="AUTOCOMMIT")
         remnant = (_scrub_sqlite if database.path else _scrub_postgresql)(connection)
-    return Erasure(entries=erased, remnant=remnant)
+    return Erasure(decisions=erased, remnant=remnant)
 
 
 def _erase_batch(writer: Writer, rows: Sequence[Any], facts: dict[str, str]) -> int:
     execute = writer.connection.execute
-    reviews = sql.select(entries.c.sequence).where(entries.c.target.in_([row.id for row in rows]))
-    sequences = sorted([*(row.sequence for row in rows), *execute(reviews).scalars()])
+    related = sql.select(entries.c.sequence).where(entries.c.target.in_([row.id for row in rows]))
+    sequences = sorted([*(row.sequence for row in rows), *execute(related).scalars()])
     writer.append([Draft(kind="erasure", facts={**facts, "sequences": sequences})])
     execute(contents.delete().where(contents.c.sequence.in_(sequences)))
     execute(
         entries.update().where(entries.c.sequence.in_(sequences)).values(erased_by=writer.sequence)
     )
-    return len(sequences)
+    summary = Summary()
+    for row in rows:
+        summary.count_sources(row.sequence, row.time, row.policy, row.sources)
+    summary.take_from(writer.connection)
+    return len(rows)
 
 
 def _sweep_media(connection: sql.Connection) -> None:
@@ -112,7 +118,7 @@ def _scrub_postgresql(connection: sql.Connection) -> str | None:
     if not run(owns).scalar():
         return "Only the tables' owner can rewrite them; run this again as that role."
     is_busy = not _outlived_older_transactions(connection)
-    run("VACUUM FULL contents, media")
+    run(f"VACUUM FULL {', '.join(table.name for table in ERASABLE)}")
     try:
         # Spent segments are renamed for reuse, not wiped. Switching through each one zeroes it.
         run("SELECT pg_switch_wal()")

@@ -12,7 +12,6 @@ from typing import IO, Any
 from pydantic_core import to_jsonable_python
 
 from arbiter.answers import same_answer
-from arbiter.audit.drafts import RECORD
 from arbiter.audit.log import AuditLog
 from arbiter.audit.queries import Filter
 from arbiter.audit.record import Record, Review
@@ -108,11 +107,10 @@ def write_pairs(log: AuditLog, wanted: Filter, file: IO[bytes], media_folder: Pa
 
 
 def _reviewed(log: AuditLog, wanted: Filter) -> Iterator[tuple[Record, list[Review]]]:
-    records = map(RECORD.validate_json, log.bodies(wanted))
-    with log.database.explained("read"):
-        while batch := list(islice(records, 100)):
-            reviews = log.reviews(*(record.decision.id for record in batch))
-            yield from ((r, [v for v in reviews if v.decision_id == r.decision.id]) for r in batch)
+    records = log.records(**vars(wanted))
+    while batch := list(islice(records, 100)):
+        reviews = log.reviews(*(record.decision.id for record in batch))
+        yield from ((r, [v for v in reviews if v.decision_id == r.decision.id]) for r in batch)
 
 
 def _judgement(reviews: list[Review]) -> Review | None:

@@ -2,28 +2,28 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
 import sqlalchemy as sql
 
-from arbiter.audit import checkpoints, drafts
-from arbiter.audit.chain import Draft, stamp
+from arbiter.audit import checkpoints, drafts, retention
+from arbiter.audit.chain import Draft
 from arbiter.audit.checkpoints import Checkpoint, Notary
 from arbiter.audit.database import Database
 from arbiter.audit.erasure import Erasure, erase
-from arbiter.audit.queries import DECISIONS, Filter, latest
+from arbiter.audit.queries import DECISIONS, Filter, attached, latest
 from arbiter.audit.record import Record, Review, ReviewVerdict
 from arbiter.audit.tables import contents, entries, head, media
 from arbiter.audit.verification import StoredLog, Verification, concluded
-from arbiter.decision import Outcome
 from arbiter.errors import AuditError, InputError, UnknownDecisionError
 from arbiter.policy.schema import Policy
 from arbiter.statements import encodable
 
-_CONFLICTS = [outcome.value for outcome in Outcome if outcome.is_conflict]
 _LONGEST_NOTE = 10_000
 
 
@@ -66,6 +66,15 @@ class AuditLog:
         for listener in self.listeners:
             for record, _ in records:
                 listener(record)
+
+    def add_reply(self, decision_ids: Sequence[str], reply: str) -> None:
+        """Commit a streamed reply to the decisions that were logged before its first token."""
+        kept = DECISIONS.with_only_columns(entries.c.id, contents.c.subject)
+        with self.database.writing() as writer:
+            # Under the lock, so that nothing is added to a decision that has just been erased.
+            rows = writer.connection.execute(kept.where(entries.c.id.in_(decision_ids))).all()
+            writer.append([drafts.of_reply(row.id, reply, row.subject) for row in rows])
+        self._notary.witness(writer.sequence, writer.hash)
 
     def review(
         self,
@@ -110,13 +119,13 @@ class AuditLog:
     ) -> list[tuple[int, Record]]:
         """Return records with their places in the chain, newest first, from before a place."""
         with self.database.reading() as connection:
-            rows = connection.execute(latest(wanted, before).limit(limit))
-            return [(sequence, drafts.RECORD.validate_json(body)) for sequence, body in rows]
+            rows = connection.execute(latest(wanted, before).limit(limit)).all()
+        places, bodies = [row.sequence for row in rows], [row.body for row in rows]
+        return list(zip(places, self._parsed(bodies), strict=True))
 
     def records(self, **filters: Any) -> Iterator[Record]:
         """Yield the matching records, oldest first, in constant memory."""
-        with self.database.explained("read"):
-            yield from map(drafts.RECORD.validate_json, self.bodies(Filter(**filters)))
+        return self._parsed(self.bodies(Filter(**filters)))
 
     def bodies(self, wanted: Filter) -> Iterator[str]:
         """Yield the matching records as they are stored, oldest first."""
@@ -141,18 +150,13 @@ class AuditLog:
                 )
             if found[0] is None:
                 raise UnknownDecisionError(f"The decision {start} has been erased.")
-            return drafts.RECORD.validate_json(found[0])
+        return next(self._parsed(found))
 
     def reviews(self, *decision_ids: str) -> list[Review]:
         """Return the reviews of some decisions, oldest first."""
-        query = (
-            sql.select(contents.c.body)
-            .join(entries, contents.c.sequence == entries.c.sequence)
-            .where(entries.c.target.in_(decision_ids))
-            .order_by(entries.c.sequence)
-        )
         with self.database.reading() as connection:
-            return [drafts.REVIEW.validate_json(body) for body in connection.scalars(query)]
+            rows = connection.execute(attached("review", decision_ids))
+            return [drafts.REVIEW.validate_json(row.body) for row in rows]
 
     def kept_media(self, decision_id: str) -> list[str]:
         """Return the digests under which a decision's media is stored, in the record's order."""
@@ -194,14 +198,9 @@ class AuditLog:
             public_keys: The signers to trust. By default, this machine's key.
         """
         self._notary.flush()
-        own = (
-            [self.checkpoint_file]
-            if self.checkpoint_file.exists() and self.checkpoint_file.stat().st_size
-            else []
-        )
-        signed = checkpoints.read_checkpoints([*own, *checkpoint_files])
+        signed, doubts = checkpoints.read_checkpoints(checkpoint_files, self.checkpoint_file)
         with self.database.reading() as connection:
-            return concluded(StoredLog(connection, signed).check, signed, public_keys)
+            return concluded(StoredLog(connection, signed).check, signed, public_keys, doubts)
 
     def checkpoint(self) -> Checkpoint:
         """Sign the chain's present end, and add that to the checkpoint file."""
@@ -221,41 +220,31 @@ class AuditLog:
         With `policy`, its retention applies to all records made under its name. Otherwise a record
         goes once both the revision that made it and its policy's latest allow that.
         """
-        if policy:
-            return self._erase(_expired(policy), "prune", by)
-        stored = sql.select(entries.c.id).where(entries.c.policy == "", entries.c.kind == "policy")
         with self.database.reading() as connection:
-            made = {
-                revision: self._stored_policy(revision) for revision in connection.scalars(stored)
-            }
-            expired = []
-            for revision, own in made.items():
-                last = (
-                    sql.select(entries.c.facts)
-                    .where(entries.c.policy == own.name)
-                    .order_by(entries.c.time.desc())
-                )
-                newest = made.get(
-                    json.loads(connection.scalar(last.limit(1)) or "{}").get("revision"), own
-                )
-                expired.append(
-                    _expired(own)
-                    & _expired(newest)
-                    & entries.c.facts.startswith(f'{{"revision":"{revision}"')
-                )
-        return self._erase(sql.or_(sql.false(), *expired), "prune", by)
+            which = retention.expired(policy) if policy else retention.all_expired(connection)
+        return self._erase(which, "prune", by)
 
     def prune_older(self, age: timedelta, *, by: str) -> Erasure:
         """Erase every record older than `age`, whatever its policy."""
-        return self._erase(_older(age), "prune", by)
+        return self._erase(retention.older(age), "prune", by)
 
     def close(self) -> None:
         """Sign the last entries and close the connections. Later calls open new ones."""
         self._notary.flush()
         self.database.engine.dispose()
 
-    def _stored_policy(self, revision: str) -> Policy:
-        return Policy.model_validate_json(self.policy(revision)[0])
+    def _parsed(self, bodies: Iterable[str]) -> Iterator[Record]:
+        """Yield stored records, each with its reply if that was streamed and so came later."""
+        records = map(drafts.RECORD.validate_json, bodies)
+        with self.database.explained("read"):
+            while batch := list(islice(records, 100)):
+                late: dict[str, str] = {}
+                if streamed := [r.decision.id for r in batch if r.wrapped and not r.replies]:
+                    with self.database.reading() as connection:
+                        late = dict(connection.execute(attached("reply", streamed)).all())
+                for record in batch:
+                    reply = late.get(record.decision.id)
+                    yield record if reply is None else replace(record, replies=(reply,))
 
     def _erase(self, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
         erasure = erase(self.database, which, cause, encodable(by))
@@ -264,16 +253,3 @@ class AuditLog:
                 *connection.execute(sql.select(head.c.sequence, head.c.hash)).one()
             )
         return erasure
-
-
-def _expired(policy: Policy) -> sql.ColumnElement[bool]:
-    usual, special = policy.retention.keep_for, policy.retention.keep_conflicts_for
-    is_conflict = entries.c.outcome.in_(_CONFLICTS)
-    is_old = (
-        _older(usual) & ~is_conflict | _older(usual if special is None else special) & is_conflict
-    )
-    return is_old & (entries.c.policy == policy.name)
-
-
-def _older(age: timedelta | None) -> sql.ColumnElement[bool]:
-    return sql.false() if age is None else entries.c.time < stamp(datetime.now(UTC) - age)

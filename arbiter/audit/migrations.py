@@ -48,8 +48,8 @@ def _create_tables(connection: sql.Connection) -> None:
     connection.execute(tables.head.insert().values(log_id=log_id, sequence=0, hash=log_id))
     if connection.engine.name == "postgresql":
         # The planner's statistics would keep sample values that no erasure reaches.
-        for table in (tables.contents, tables.media):
-            for column in set(table.c.keys()) - {"sequence"}:
+        for table in tables.ERASABLE:
+            for column in set(table.c.keys()) - {"sequence", "time", "day", "count"}:
                 connection.exec_driver_sql(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
 
 

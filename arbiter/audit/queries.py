@@ -1,14 +1,15 @@
 """Finding decisions in the log."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sql
 
-from arbiter.audit.chain import CONTRADICTED, stamp
+from arbiter.audit.chain import stamp
 from arbiter.audit.drafts import OPEN
-from arbiter.audit.tables import IS_CONFLICT, contents, entries
+from arbiter.audit.summaries import source_key
+from arbiter.audit.tables import contents, contradictions, entries
 from arbiter.decision import Outcome
 from arbiter.statements import encodable
 
@@ -35,10 +36,19 @@ class Filter:
     """Unresolved or held, and not yet reviewed."""
     reviewed: bool = False
 
+    @property
+    def ordered_by(self) -> tuple[sql.ColumnElement[str], sql.ColumnElement[int]]:
+        """A decision's time and place, from the table whose index narrows the search most."""
+        if self.subject is not None:
+            # Adding to the time hides its index from a planner that cannot know how rare one is.
+            return entries.c.time.concat(""), entries.c.sequence
+        table = entries if self.source is None else contradictions
+        return table.c.time, table.c.sequence
+
     def conditions(self) -> list[sql.ColumnElement[bool]]:
         """Return it as SQL."""
         review = entries.alias("review")
-        has_review = sql.exists().where(review.c.target == entries.c.id)
+        is_review = review.c.kind == "review"
         found: list[sql.ColumnElement[bool]] = []
         if self.outcome is not None:
             found.append(entries.c.outcome == Outcome(self.outcome).value)
@@ -47,29 +57,40 @@ class Filter:
         if self.policy is not None:
             found.append(entries.c.policy == encodable(self.policy))
         if self.source is not None:
-            found.append(IS_CONFLICT)  # Far cheaper than the pattern below.
-            listed = json.dumps(self.source).translate({ord(c): f"!{c}" for c in "!%_"})
-            found.append(entries.c.facts.like(f'%"{CONTRADICTED}":[%{listed}%', escape="!"))
+            found += [
+                contradictions.c.source == source_key(encodable(self.source)),
+                contradictions.c.sequence == entries.c.sequence,
+            ]
+        time = self.ordered_by[0]
         if self.since is not None:
-            found.append(entries.c.time >= stamp(self.since))
+            found.append(time >= stamp(self.since))
         if self.until is not None:
-            found.append(entries.c.time < stamp(self.until))
+            found.append(time < stamp(self.until))
         if self.waiting:
+            has_review = sql.exists().where(review.c.target == entries.c.id, is_review)
             found += [entries.c.queue == OPEN, entries.c.erased_by.is_(None), ~has_review]
         if self.reviewed:
-            found.append(entries.c.id.in_(sql.select(review.c.target).where(review.c.target > "")))
+            targets = sql.select(review.c.target).where(review.c.target > "", is_review)
+            found.append(entries.c.id.in_(targets))
         return found
 
 
 def latest(wanted: Filter, before: int | None) -> "sql.Select[int, str]":
     """Return the matching decisions, newest first, from before the one at a place in the chain."""
-    # Adding to the time hides its index from a planner that cannot know how rare a subject is.
-    time = entries.c.time if wanted.subject is None else entries.c.time.concat("")
-    query = DECISIONS.where(*wanted.conditions()).order_by(time.desc(), entries.c.sequence.desc())
+    time, sequence = wanted.ordered_by
+    query = DECISIONS.where(*wanted.conditions()).order_by(time.desc(), sequence.desc())
     if before is None:
         return query
     last = entries.alias("last")
     then = sql.select(last.c.time).where(last.c.sequence == before).scalar_subquery()
-    return query.where(
-        entries.c.time <= then, (entries.c.time < then) | (entries.c.sequence < before)
+    return query.where(time <= then, (time < then) | (sequence < before))
+
+
+def attached(kind: str, decision_ids: Sequence[str]) -> "sql.Select[str, str]":
+    """Return the decision's id and the body of each of its replies or reviews, oldest first."""
+    return (
+        sql.select(entries.c.target, contents.c.body)
+        .join(contents, contents.c.sequence == entries.c.sequence)
+        .where(entries.c.target.in_(decision_ids), entries.c.kind == kind)
+        .order_by(entries.c.sequence)
     )

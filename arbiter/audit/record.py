@@ -25,10 +25,8 @@ class Ruling:
     @classmethod
     def of(cls, verdict: Verdict) -> Self:
         """Return the part of a verdict that a change of policy could change."""
-        is_won = verdict.outcome in (Outcome.MEDIA_WINS, Outcome.TEXT_WINS)
-        return cls(
-            verdict.outcome, verdict.action, verdict.answer if is_won else None, verdict.holds
-        )
+        winner = verdict.answer if verdict.outcome.has_winner else None
+        return cls(verdict.outcome, verdict.action, winner, verdict.holds)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,15 +6,15 @@ from datetime import UTC, date, datetime, timedelta
 
 import sqlalchemy as sql
 
-from arbiter.audit.chain import CONTRADICTED
 from arbiter.audit.log import AuditLog
 from arbiter.audit.queries import Filter
+from arbiter.audit.summaries import CONTRADICTED
 from arbiter.audit.tables import entries, tallies
-from arbiter.decision import Outcome
+from arbiter.decision import CONFLICT_OUTCOMES
 
 MOST_WAITING = 1000
 
-_CONFLICTS = {CONTRADICTED, *(outcome.value for outcome in Outcome if outcome.is_conflict)}
+_CONFLICTS = {CONTRADICTED, *CONFLICT_OUTCOMES}
 
 
 class Tally(Counter[str]):
@@ -56,6 +56,7 @@ def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
     """Sum up the last `days` days, for one policy or for all."""
     today = datetime.now(UTC).date()
     dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
+    known = {day.isoformat(): day for day in dates}
     owner = sql.case((tallies.c.source == "", tallies.c.policy), else_="").label("owner")
     keys = (tallies.c.day, owner, tallies.c.source, tallies.c.outcome)
     summed = sql.cast(sql.func.sum(tallies.c["count"]), sql.BigInteger)
@@ -71,9 +72,11 @@ def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
     with log.database.reading() as connection:
         rows = connection.execute(query.where(tallies.c.policy == policy) if policy else query)
         for day, name, source, outcome, count in rows:
+            if day not in known:
+                continue  # A writer's clock is ahead, or the count is damaged.
             for series in [sources[source]] if source else [everything, policies[name]]:
                 series.total[outcome] += count
-                series.days[date.fromisoformat(day)][outcome] += count
+                series.days[known[day]][outcome] += count
         size = sql.select(sql.func.count()).select_from(waiting.limit(MOST_WAITING).subquery())
         return Overview(
             dates, everything, _ranked(policies), _ranked(sources), connection.scalar(size) or 0

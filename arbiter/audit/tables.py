@@ -1,24 +1,6 @@
 """The log's tables. docs/audit.md describes the format."""
 
 import sqlalchemy as sql
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-
-
-class _IsConflict(sql.ColumnElement[bool]):
-    """Spelt out, because a partial index serves only a query with the very same words."""
-
-    inherit_cache = True
-
-
-@compiles(_IsConflict)
-def _spelt_out(_: _IsConflict, compiler: SQLCompiler, **__: object) -> str:
-    # The plus keeps SQLite from preferring the index on outcomes, and sorting all that it finds.
-    column = "+outcome" if compiler.dialect.name == "sqlite" else "outcome"
-    return f"{column} IN ('media_wins', 'text_wins', 'unresolved')"
-
-
-IS_CONFLICT = _IsConflict()
 
 metadata = sql.MetaData()
 _Sequence = sql.BigInteger().with_variant(sql.Integer, "sqlite")
@@ -49,16 +31,6 @@ entries = sql.Table(
 )
 """The chain. It holds nothing personal, and nothing but `erased_by` is ever updated."""
 
-# PostgreSQL limits the size of an index's entries, and scans quickly enough without this one.
-sql.Index(
-    "conflicts_by_time",
-    entries.c.time,
-    entries.c.facts,
-    entries.c.outcome,
-    entries.c.kind,
-    sqlite_where=IS_CONFLICT,
-).ddl_if(dialect="sqlite")
-
 contents = sql.Table(
     "contents",
     metadata,
@@ -66,6 +38,7 @@ contents = sql.Table(
     sql.Column("salt", _Text, nullable=False),
     sql.Column("subject", _Text),
     sql.Column("media", _Text, nullable=False, index=True),
+    sql.Column("sources", _Text, nullable=False),
     sql.Column("body", sql.Text, nullable=False),
     sql.Index("contents_by_subject", "subject", postgresql_using="hash"),  # Of any length.
 )
@@ -94,6 +67,19 @@ tallies = sql.Table(
     sql.Column("count", sql.BigInteger, nullable=False),
 )
 """Daily counts, so that the overview need not read the chain. Verified against it."""
+
+contradictions = sql.Table(
+    "contradictions",
+    metadata,
+    sql.Column("source", _Text, primary_key=True),
+    sql.Column("time", _Text, primary_key=True),
+    sql.Column("sequence", sql.BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
+"""The decisions in which each source was contradicted. Verified against the chain too."""
+
+ERASABLE = (contents, media, tallies, contradictions)
+"""The tables that may hold something personal."""
 
 log_format = sql.Table(
     "log_format",

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,10 +9,11 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from arbiter.audit.chain import COMMITTED, HASHED, commitment, link, tally_keys
+from arbiter.audit.chain import COMMITTED, HASHED, commitment, link
 from arbiter.audit.checkpoints import Checkpoint, own_public_key
 from arbiter.audit.erasure import unused_media
-from arbiter.audit.tables import contents, entries, head, media, tallies
+from arbiter.audit.summaries import Summary
+from arbiter.audit.tables import contents, entries, head, media, metadata
 
 ROWS = (
     sql.select(
@@ -103,6 +103,7 @@ def concluded(
     check: Callable[[], tuple[int, str]],
     checkpoints: Sequence[Checkpoint],
     public_keys: Collection[str],
+    doubts: Sequence[str] = (),
 ) -> Verification:
     """Run `check`, which returns a count and what it proved of content, and word the result."""
     try:
@@ -116,7 +117,7 @@ def concluded(
     last = max(vouched, key=lambda checkpoint: checkpoint.sequence, default=None)
     signed = last.sequence if last else 0
     proved = [f"The {count:,} entries form one unbroken chain.", about_content]
-    doubts = []
+    doubts = list(doubts)
     if last:
         proved.append(
             f"Entries 1 to {signed:,} are those that the key "
@@ -146,14 +147,18 @@ class StoredLog:
     def __init__(self, connection: sql.Connection, checkpoints: Sequence[Checkpoint]) -> None:
         self._connection = connection
         self._checkpoints = checkpoints
-        self._counts: Counter[tuple[str, ...]] = Counter()
+        self._summary = Summary()
         self._kept = self._erased = self._ordered_erased = 0
         self._erased_by = lru_cache(64)(self._erasure)
         self._is_intact = lru_cache(100_000)(self._media_is_intact)
 
     def check(self) -> tuple[int, str]:
         """Return the number of entries, and what holds of their content. Raises `BrokenError`."""
-        execute = self._connection.execute
+        execute, stored = self._connection.execute, sql.inspect(self._connection)
+        for name, table in metadata.tables.items():
+            found = stored.get_columns(name) if stored.has_table(name) else ()
+            if set(table.c.keys()) - {column["name"] for column in found}:
+                raise BrokenError(f"The table {name}, or a column of it, was removed.")
         if len(heads := execute(sql.select(head)).all()) != 1:
             raise BrokenError("The log's head was removed or duplicated.")
         log_id, *stated_end = heads[0]
@@ -171,8 +176,8 @@ class StoredLog:
             raise BrokenError("Media was inserted, or put back, that belongs to no entry.")
         if self._erased != self._ordered_erased:
             raise BrokenError("Content that had been erased was put back.")
-        if {tuple(row[:4]): row[4] for row in execute(sql.select(tallies))} != self._counts:
-            raise BrokenError("The daily counts that the console shows do not fit the entries.")
+        if not self._summary.is_stored_in(self._connection):
+            raise BrokenError("The counts or the index that the console uses do not fit the chain.")
         return count, (
             f"The content and media of {self._kept:,} are as written; "
             f"that of {self._erased:,} was erased on record."
@@ -181,8 +186,10 @@ class StoredLog:
     def _visit(self, row: Sequence[Any]) -> None:
         sequence, _, kind, time, policy, outcome, _, _, facts, sealed, _, eraser, salt = row[:13]
         if kind == "decision":
-            for key in tally_keys(time, policy, outcome, facts):
-                self._counts[key] += 1
+            self._summary.count_outcome(time, policy, outcome)
+            if salt is not None:
+                self._summary.count_sources(sequence, time, policy, row[15])
+                self._summary.fold()
         elif kind == "erasure":
             self._ordered_erased += len(json.loads(facts)["sequences"])
         if salt is not None and eraser is None:

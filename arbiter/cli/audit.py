@@ -190,7 +190,7 @@ def erase(
     log = AuditLog(audit, create=False)
     erasure = log.erase(whose, by=by or getpass.getuser())
     _report(erasure, log)
-    if not erasure.entries:
+    if not erasure.decisions:
         print(
             "No record has that subject (letter case and spaces "
             "count). Earlier erasures are complete."
@@ -228,7 +228,7 @@ def prune(
 
 def _report(erasure: "Erasure", log: "AuditLog") -> None:
     log.close()
-    print(f"Erased {erasure.entries:,} records. Backups and earlier exports are not reached.")
+    print(f"Decisions erased: {erasure.decisions:,}. Backups and earlier exports are not reached.")
     if erasure.remnant:
         print(f"Not finished: the content is deleted, but could be recovered. {erasure.remnant}")
         raise typer.Exit(1)

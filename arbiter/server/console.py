@@ -30,6 +30,7 @@ _PAGES = Path(__file__).with_name("pages")
 _COOKIE = "arbiter_reviewer"
 _SESSION_SECONDS = 12 * 3600
 _PAGE_SIZE = 50
+_STATUSES = ((UnknownDecisionError, 404), (InputError, 400), (ArbiterError, 503))
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
     "img-src 'self'; "
@@ -110,13 +111,7 @@ class Console:
                         page, Visit(request, form, visit.reviewer, token)
                     )
             except ArbiterError as error:
-                status = (
-                    404
-                    if isinstance(error, UnknownDecisionError)
-                    else 400
-                    if isinstance(error, InputError)
-                    else 503
-                )
+                status = next(code for kind, code in _STATUSES if isinstance(error, kind))
                 response = self._page(visit, "error", status, message=str(error))
             response.headers.update(_HEADERS)
             return response

@@ -21,7 +21,7 @@ from arbiter.server.local_chat import complete_locally
 from arbiter.server.metrics import Metrics
 from arbiter.server.settings import ServerSettings
 from arbiter.server.streaming import event_stream
-from arbiter.wire.http import needs_guard, read_body
+from arbiter.wire.http import read_body
 from arbiter.workers import Job
 
 Handler = Callable[[Request, Desk, bytes], Coroutine[Any, Any, Response]]
@@ -127,13 +127,13 @@ class Gateway:
         return JSONResponse(await Job(partial(work, desk.arbiter, body)).finished())
 
     async def _complete(self, request: Request, desk: Desk, body: bytes) -> Response:
-        if not self._settings.upstream or len(body) >= _LARGE or needs_guard(body):
-            self._queue.enter(request.state)
+        admit = partial(self._queue.enter, request.state)
         if not self._settings.upstream:
-            return await complete_locally(
-                desk.arbiter, await Job(partial(read_body, body)).finished()
-            )
-        return await self._relayed(await desk.http.asend(self._onward(request, body), self._send))
+            admit()
+            parsed = await Job(partial(read_body, body)).finished()
+            return await complete_locally(desk.arbiter, parsed)
+        onward = self._onward(request, body)
+        return await self._relayed(await desk.http.asend(onward, self._send, admit))
 
     async def _models(self, request: Request, desk: Desk, body: bytes) -> Response:
         if self._settings.upstream:

@@ -71,15 +71,18 @@ class HttpGuard:
             return error.response
 
     async def asend(
-        self, request: Request, send: Callable[[Request], Awaitable[Response]]
+        self,
+        request: Request,
+        send: Callable[[Request], Awaitable[Response]],
+        admit: Callable[[], object] = lambda: None,
     ) -> Response:
-        """`send`, without blocking the event loop."""
+        """`send`, without blocking the event loop. `admit` may refuse a request that has media."""
+        read = partial(self._call, request)
         is_small = int(request.headers.get("content-length", 0)) < _READ_AT_A_GLANCE
-        call = (
-            self._call(request) if is_small else await Job(partial(self._call, request)).finished()
-        )
-        if call is None:
+        if (call := read() if is_small else await Job(read).finished()) is None:
             return await send(request)
+        if may_hold_media(call.dialect.messages):
+            admit()
 
         async def opened(messages: list[BaseMessage]) -> Response:
             call.response = response = await send(call.request_with(messages))
@@ -131,12 +134,6 @@ class HttpGuard:
         if is_chat and not may_hold_media(dialect.messages):
             return None
         return _Call(request, dialect, is_streamed=bool(body.get("stream")))
-
-
-def needs_guard(content: bytes) -> bool:
-    """Tell whether a request may hold media. Raises `InputError` for one that is malformed."""
-    body = read_body(content)
-    return "messages" not in body or may_hold_media(Chat(body).messages)
 
 
 def read_body(content: bytes) -> Json:

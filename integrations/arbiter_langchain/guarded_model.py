@@ -13,6 +13,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import Field
 
 from arbiter import Arbiter, ChunkFormat, Ending, Guarded
+from arbiter_langchain.own_callbacks import own_handlers, with_handlers
 from arbiter_langchain.replies import annotated, without_held
 from arbiter_langchain.subjects import LoggedChatModel, taken_subject
 
@@ -32,6 +33,7 @@ class GuardedChatModel(LoggedChatModel):
 
     model: Runnable[LanguageModelInput, AIMessage]
     arbiter: Arbiter = Field(exclude=True)
+    streaming: bool = False
 
     def __init__(
         self,
@@ -40,6 +42,11 @@ class GuardedChatModel(LoggedChatModel):
         **settings: Any,
     ) -> None:
         settings.setdefault("profile", getattr(model, "profile", None))
+        if handlers := own_handlers(model):  # They must hear the reply that stands, and no other.
+            settings.setdefault("callbacks", handlers)
+            model = with_handlers(model, ())
+        if getattr(model, "streaming", None) is True:
+            settings.setdefault("streaming", True)
         super().__init__(**{"model": model, "arbiter": arbiter or Arbiter(), **settings})
 
     @property

@@ -16,9 +16,7 @@ from langchain.agents.middleware import (
 from langchain_core.messages import (
     AIMessage,
     AIMessageChunk,
-    AnyMessage,
     BaseMessage,
-    SystemMessage,
     ToolMessage,
 )
 from langgraph.func import task
@@ -75,8 +73,8 @@ class ArbiterMiddleware(AgentMiddleware[Any, Any]):
 
         def call(sent: list[BaseMessage], valve: Valve | None) -> _Attempt:
             tap = Tap(valve, is_async=False) if valve else None
-            with tap.installed() if tap else nullcontext():
-                return _Attempt(handler(_with_messages(request, sent)), tap)
+            with tap.installed(request.model) if tap else nullcontext(request.model) as model:
+                return _Attempt(handler(_rewritten(request, model, sent)), tap)
 
         def decide() -> Held | None:
             guarded = self.arbiter.guard(
@@ -110,8 +108,8 @@ class ArbiterMiddleware(AgentMiddleware[Any, Any]):
 
         async def call(sent: list[BaseMessage], valve: Valve | None) -> _Attempt:
             tap = Tap(valve, is_async=True) if valve else None
-            with tap.installed() if tap else nullcontext():
-                return _Attempt(await handler(_with_messages(request, sent)), tap)
+            with tap.installed(request.model) if tap else nullcontext(request.model) as model:
+                return _Attempt(await handler(_rewritten(request, model, sent)), tap)
 
         async def decide() -> Held | None:
             guarded = await self.arbiter.aguard(
@@ -179,13 +177,10 @@ def _messages(request: ModelRequest[Any]) -> list[BaseMessage]:
     return [*([request.system_message] if request.system_message else []), *request.messages]
 
 
-def _with_messages(request: ModelRequest[Any], messages: list[BaseMessage]) -> ModelRequest[Any]:
+def _rewritten(request: ModelRequest[Any], model: Any, messages: list[Any]) -> ModelRequest[Any]:
     if request.system_message is None:
-        return request.override(messages=cast("list[AnyMessage]", messages))
-    return request.override(
-        system_message=cast("SystemMessage", messages[0]),
-        messages=cast("list[AnyMessage]", messages[1:]),
-    )
+        return request.override(model=model, messages=messages)
+    return request.override(model=model, system_message=messages[0], messages=messages[1:])
 
 
 def _finished(guarded: Guarded[_Attempt]) -> tuple[_Attempt, AIMessageChunk]:

@@ -19,6 +19,7 @@ from langchain_core.tracers.core import _TracerCore
 
 from arbiter import Sieve, Valve
 from arbiter_langchain.guarded_model import kind_of
+from arbiter_langchain.own_callbacks import own_handlers, with_handlers
 
 _TOKENS = ("on_llm_new_token", "on_stream_event")
 _RUN = ("on_chat_model_start", "on_llm_end", "on_llm_error")
@@ -54,16 +55,17 @@ class Tap:
         self._sieve = Sieve[_Event](lambda event: event.kind)
 
     @contextmanager
-    def installed(self) -> Iterator[None]:
-        """Put the tap between the model and the handlers. Tracers and usage counters see it all."""
+    def installed(self, model: Any) -> Iterator[Any]:
+        """Yield the model, with the tap before its handlers. Tracers and usage counters see all."""
         config = ensure_config()
         callbacks = CallbackManager.configure(config.get("callbacks"))
+        own = [h for h in own_handlers(model) if h not in callbacks.inheritable_handlers]
         callbacks.set_handlers(
             [self._tapped(handler) for handler in callbacks.inheritable_handlers]
         )
         token = var_child_runnable_config.set(patch_config(config, callbacks=callbacks))
         try:
-            yield
+            yield with_handlers(model, [self._tapped(handler) for handler in own])
         finally:
             var_child_runnable_config.reset(token)
 

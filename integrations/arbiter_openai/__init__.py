@@ -1,5 +1,8 @@
 """Arbiter for the OpenAI Python client. Needs the `openai` extra."""
 
-from arbiter_openai.client import guard
+from arbiter import needs_extra
+
+with needs_extra("openai"):
+    from arbiter_openai.client import guard
 
 __all__ = ["guard"]

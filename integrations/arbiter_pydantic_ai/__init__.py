@@ -1,5 +1,8 @@
 """Arbiter for Pydantic AI. Needs the `pydantic-ai` extra."""
 
-from arbiter_pydantic_ai.model import ArbiterModel
+from arbiter import needs_extra
+
+with needs_extra("pydantic-ai"):
+    from arbiter_pydantic_ai.model import ArbiterModel
 
 __all__ = ["ArbiterModel"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ChatMessage, ToolMessage
@@ -128,15 +129,12 @@ def _block(item: Any) -> str | dict[str, Any]:
 
 
 def _edited(part: Any, old: BaseMessage, new: BaseMessage) -> Any:
-    kept = dict(enumerate(zip(old.content, _items(part), strict=True)))
-    items = [
-        kept[at][1]
-        if at in kept and kept[at][0] == block
-        else block
-        if isinstance(block, str)
-        else block["text"]
-        for at, block in enumerate(new.content)
-    ]
+    def item_for(given: Any, was: Any, block: Any) -> Any:
+        if block == was:
+            return given
+        return block if isinstance(block, str) else block["text"]
+
+    items = [item_for(*each) for each in zip_longest(_items(part), old.content, new.content)]
     if isinstance(part.content, list | tuple):
         return replace(part, content=items)
     return replace(part, content="\n\n".join(map(str, items)))

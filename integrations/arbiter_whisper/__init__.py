@@ -1,5 +1,8 @@
 """Arbiter for openai-whisper. Needs the `whisper` extra."""
 
-from arbiter_whisper.model import ArbiterWhisper
+from arbiter import needs_extra
+
+with needs_extra("whisper"):
+    from arbiter_whisper.model import ArbiterWhisper
 
 __all__ = ["ArbiterWhisper"]

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 from PIL import Image
 
-from arbiter import Arbiter, Policy, UnknownDecisionError
+from arbiter import Arbiter, Context, Policy, UnknownDecisionError
 from tests.audit.history import QUESTION, execute, fill, photo
 from tests.fakes import GateWitness, encoded
 
@@ -16,7 +16,9 @@ def test_an_erased_subject_is_in_no_byte_of_the_database(location, tmp_path, req
     private = encoded(Image.frombytes("L", (40, 40), os.urandom(1600)))
     for at in range(60):  # Enough for pages to split with both subjects on them.
         whose, media = (secret, private) if at % 2 else ("other", photo(1))
-        decision = arbiter.decide(media, QUESTION, f"It is closed, says {whose}.", subject=whose)
+        note = Context(f"It is closed, says {whose}.", f"mail:{whose}")
+        decision = arbiter.decide(media, QUESTION, note, subject=whose)
+    arbiter.log.add_reply([decision.id], f"Dear {secret}.")
     arbiter.log.review(decision.id, "overturned", reviewer="reviewer-a", note=f"Ask {secret}.")
     execute(arbiter.log, "ANALYZE")
     folder = request.getfixturevalue("postgres").folder if "://" in location else tmp_path
@@ -28,7 +30,9 @@ def test_an_erased_subject_is_in_no_byte_of_the_database(location, tmp_path, req
 
     assert found() == set(traces)
     erasure = arbiter.log.erase(secret, by="officer")
-    assert (erasure.entries, erasure.remnant, found()) == (31, None, set())
+    assert (erasure.decisions, erasure.remnant, found()) == (30, None, set())
+    arbiter.log.add_reply([decision.id], f"Dear {secret}.")  # A stream that ends only now.
+    assert not found()
     assert arbiter.log.verify().ok
     assert [record.subject for record in arbiter.log.recent(99)] == ["other"] * 30
     assert (
@@ -74,7 +78,7 @@ def test_media_is_kept_as_the_policy_says(tmp_path, kept, count):
 def test_a_later_revision_shortens_retention_only_when_it_is_named(tmp_path):
     fill(tmp_path / "log.db", Policy(retention={"keep_for": "7y"}))
     log, _ = fill(tmp_path / "log.db", brief := Policy(retention={"keep_for": "0s"}))
-    assert [log.prune(policy, by="officer").entries for policy in (None, brief)] == [6, 6]
+    assert [log.prune(policy, by="officer").decisions for policy in (None, brief)] == [5, 5]
 
 
 def test_erasure_says_so_when_another_transaction_keeps_the_rows_alive(postgres, monkeypatch):

@@ -6,10 +6,14 @@ from contextlib import closing
 
 import pytest
 import structlog
+from langchain_core.messages import AIMessage, HumanMessage
 from structlog.testing import capture_logs
 
 from arbiter import Arbiter, AuditError, AuditLog, Context, Policy
-from tests.fakes import PHOTO, GateWitness
+from arbiter.audit.queries import Filter
+from arbiter.testing import Fact, ScriptedWitness
+from tests.audit.history import QUESTION, fill
+from tests.fakes import PHOTO, GateWitness, block
 
 
 def decide(arbiter, **more):
@@ -39,6 +43,27 @@ def test_listing_filters_and_puts_the_newest_first():
     assert [record.decision for record in arbiter.log.recent(outcome="agreed")] == [second]
     with pytest.raises(AuditError, match="No decision"):
         arbiter.log.get("%")
+
+
+def test_a_source_is_found_by_its_whole_name_in_any_letter_case(location):
+    log, decisions = fill(location)
+    assert [r.decision for r in log.recent(source="LOG-0")] == decisions[::-2]
+    assert (
+        log.recent(source="log-1") == log.recent(source="log-_") == log.recent(source="log") == []
+    )
+    (place, _), *older = log.page(Filter(source="log-0"), 9)
+    assert log.page(Filter(source="log-0"), 9, place) == older
+
+
+def test_a_streamed_reply_joins_its_record_and_is_no_review(location):
+    fact = Fact(QUESTION, "yes", {"closed": "no"}, flaw="the picture is too dark")
+    arbiter = Arbiter(audit=location, witness=ScriptedWitness(fact))
+    request = [HumanMessage([block(), f"It is closed. {QUESTION}"])]
+    arbiter.guard(request, lambda _, valve: valve.opens() and "No.", AIMessage)
+    (waiting,) = arbiter.log.recent(waiting=True)
+    assert waiting.replies == ("No.",)
+    assert [arbiter.log.get(waiting.decision.id)] == list(arbiter.log.records()) == [waiting]
+    assert arbiter.log.reviews(waiting.decision.id) == arbiter.log.recent(reviewed=True) == []
 
 
 def test_no_decision_goes_out_unlogged_even_when_errors_may_pass():

@@ -53,7 +53,8 @@ def changed(data, column, value):
 
 
 def test_every_change_to_a_single_cell_is_detected(location):
-    log, _ = fill(location)
+    log, decisions = fill(location)
+    log.add_reply([decisions[1].id], "It is open.")
     log.erase("case-2", by="tester")
     every_cell = cells(log)
     assert len(every_cell) > 140
@@ -89,6 +90,9 @@ def test_every_change_to_a_single_cell_is_detected(location):
         (["DELETE FROM entries WHERE sequence = 3"], 3, "removed"),
         (["DELETE FROM contents WHERE sequence = 3"], 3, "no erasure on record"),
         (["DELETE FROM media"], 2, "media"),
+        (["DROP TABLE media"], None, "table media"),
+        (["ALTER TABLE contents DROP COLUMN salt"], None, "table contents"),
+        (["DELETE FROM contradictions WHERE sequence = 4"], None, "index"),
         (["DELETE FROM entries WHERE sequence = 7"], 7, "cut off"),
         (
             [
@@ -168,6 +172,15 @@ def test_a_checkpoint_counts_only_if_genuine_and_from_a_trusted_key(tmp_path, mo
         log.checkpoint_file.read_text().replace('"sequence": 7', '"sequence": 6')
     )
     assert "signature" in log.verify().problem
+
+
+def test_a_torn_checkpoint_is_named_and_the_others_still_count(tmp_path):
+    log, _ = fill(tmp_path / "log.db")
+    with log.checkpoint_file.open("a") as file:
+        file.write('{"log_id": "ab')
+    result = log.verify()
+    assert (result.ok, result.signed) == (True, 7)
+    assert "line 2" in result.not_proved[0]
 
 
 def test_a_log_that_was_replaced_whole_is_found(tmp_path):

@@ -39,9 +39,9 @@ def test_verify_and_checkpoint(run, history):
 
 def test_erase_and_prune(run, history):
     assert run("audit", "erase", "CASE-0").status == 1
-    assert "Erased 2 records" in run("audit", "erase", "case-0").out
-    assert "Erased 0 records" in run("audit", "prune").out
-    assert "Erased 4 records" in run("audit", "prune", "--older-than", "0s").out
+    assert "erased: 1." in run("audit", "erase", "case-0").out
+    assert "erased: 0." in run("audit", "prune").out
+    assert "erased: 4." in run("audit", "prune", "--older-than", "0s").out
     assert run("audit", "verify").status == 0
 
 

@@ -77,6 +77,7 @@ def test_without_a_conflict_there_is_one_call_and_its_tokens_flow(ask, upstream,
     seen = ask("The gate is open. Is the gate open?", on_text=on_text)
     assert (seen.text, seen.outcomes, seen.tokens) == ("Yes, it is open.", ["agreed"], 13)
     assert logged_by_then[:1] == [(False, 1)] * is_streamed
+    assert AuditLog().recent()[0].replies == (seen.text,)
 
 
 def test_a_call_without_media_is_not_checked(ask):

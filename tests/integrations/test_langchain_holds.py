@@ -24,6 +24,13 @@ class Report(BaseModel):
     answer: bool
 
 
+class Typist(BaseCallbackHandler):
+    typed = ""
+
+    def on_llm_new_token(self, token, **_):
+        self.typed += token
+
+
 @pytest.fixture
 def model(upstream):
     return ChatOpenAI(model="m", base_url=f"{upstream.url}/v1", api_key="unused")
@@ -108,13 +115,6 @@ def test_structured_output_is_repaired(model, upstream):
 
 
 def test_the_applications_own_handlers_get_no_overruled_token_but_all_usage(model):
-    class Typist(BaseCallbackHandler):
-        def __init__(self):
-            self.typed = ""
-
-        def on_llm_new_token(self, token, **_):
-            self.typed += token
-
     model.streaming = model.stream_usage = True
     with get_usage_metadata_callback() as usage:
         agent_with(model)[0].invoke(REQUEST, THREAD | {"callbacks": [typist := Typist()]})
@@ -122,6 +122,18 @@ def test_the_applications_own_handlers_get_no_overruled_token_but_all_usage(mode
         "Yes, it is open.",
         26,
     )
+
+
+@pytest.mark.parametrize("is_bound", [False, True])
+def test_handlers_on_the_model_itself_get_no_overruled_token(model, invoke, is_bound):
+    model.streaming, typist = True, Typist()
+    if is_bound:
+        model = model.with_config(callbacks=[typist])
+    else:
+        model.callbacks = [typist]
+    invoke(agent_with(model)[0], REQUEST)
+    GuardedChatModel(model, Arbiter(witness=ScriptedWitness(GATE))).invoke(REQUEST["messages"])
+    assert typist.typed == "Yes, it is open." * 2
 
 
 async def test_the_block_protocol_stream_is_guarded_too(model):
