@@ -8,6 +8,7 @@ from arbiter.answers import asks_to_compare, mentions
 from arbiter.case import Case, Context, Media
 from arbiter.check import Check
 from arbiter.docket import UNANSWERED, Docket
+from arbiter.errors import UnsupportedError
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.exhibits import Exhibit
 from arbiter.intake.messages import Conversation, Withdrawal
@@ -53,6 +54,11 @@ class Agenda:
         if not is_answered or any(map(is_open_task, ask.questions)) or self.is_comparison:
             for exhibit in everything:
                 self._docket(exhibit).survey()
+        if conversation.obstacle:
+            unread = Docket(self._pipeline, self._refuse, wrapped=self._wrapped)
+            self._dockets[Exhibit((), ())] = unread
+            unread.ask((), standing=True)
+            unread.survey()
         if not self.checks:
             self._docket(everything[0]).note_silence()
 
@@ -65,18 +71,14 @@ class Agenda:
     def contradicted(self, check: Check, *, everything: bool = False) -> set[Withdrawal]:
         """Return the statements that stand against the media in `check`, or else all of them."""
         exhibit = next(e for e, docket in self._dockets.items() if check in docket.checks)
-        quotes = [] if everything else [(c.passage, c.quote) for c in check.verdict.conflicts]
+        quotes = [] if everything else check.contradicted()
         # GACL, or a misread note, gives no claim to blame; the reference has no text at all.
         quotes = quotes or [
             (at, part)
             for at, passage in enumerate(exhibit.passages)
             for part in sentences(passage.text)
         ]
-        return {
-            (exhibit.passages[at].part.place, part)
-            for at, quote in quotes
-            for part in sentences(quote)
-        }
+        return {(exhibit.passages[at].part.place, quote) for at, quote in quotes}
 
     def media(self, parts: Sequence[Part]) -> Case:
         """Return a case with these attachments decoded, each fetched once."""
@@ -99,6 +101,9 @@ class Agenda:
             load = partial(self._case, exhibit)
             self._dockets[exhibit] = Docket(self._pipeline, load, wrapped=self._wrapped)
         return self._dockets[exhibit]
+
+    def _refuse(self) -> Case:
+        raise UnsupportedError(self._conversation.obstacle)
 
     def _case(self, exhibit: Exhibit) -> Case:
         limits = self._pipeline.policy.limits

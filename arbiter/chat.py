@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from arbiter.agenda import Agenda
 from arbiter.decision import Decision, Outcome
+from arbiter.errors import MediaError
 from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
 from arbiter.holds import apply_releases, held_reply
@@ -39,6 +40,8 @@ def reply(
     from arbiter.witnesses.replies import short_replies, write_reply
 
     policy, conversation = pipeline.policy, Conversation(messages)
+    if conversation.obstacle:  # The local model would answer as if it had not been sent.
+        raise MediaError(f"The local model cannot reply: {conversation.obstacle}.")
     agenda = Agenda(pipeline, conversation, wrapped=False)
     if guarded and conversation.needs_check:
         agenda.run()

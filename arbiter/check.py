@@ -5,6 +5,7 @@ import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from arbiter.answers import YES_NO, canonical, is_numeric
 from arbiter.audit.record import Record, Ruling
 from arbiter.case import Case
 from arbiter.decision import Decision, Outcome
@@ -13,7 +14,7 @@ from arbiter.gate import reasons
 from arbiter.gate.verdict import Verdict
 from arbiter.labels import Labels
 from arbiter.policy.schema import Policy, StandingCheck
-from arbiter.statements import encodable
+from arbiter.statements import clauses_on, content_words, encodable, sentences
 
 _NOT_STARTED = Verdict(outcome=Outcome.UNCHECKED, reason=reasons.unchecked("it was not started"))
 
@@ -79,6 +80,16 @@ class Check:
             seconds=time.perf_counter() - self.started,
             timings=self.timings,
         )
+
+    def contradicted(self) -> list[tuple[int, str]]:
+        """Return each stretch of text that stands against the media, with its passage's index."""
+        stretches = []
+        for conflict in self.verdict.conflicts:
+            is_bare = canonical(conflict.claim) in YES_NO or is_numeric([conflict.claim])
+            wanted = content_words(f"{conflict.claim} {self.case.question * is_bare}")
+            for sentence in sentences(conflict.quote):
+                stretches += [(conflict.passage, part) for part in clauses_on(sentence, wanted)]
+        return stretches
 
     def _scores(self) -> dict[str, dict[str, float]]:
         evidence, testimony = self.evidence, self.verdict.testimony

@@ -73,6 +73,8 @@ class Evidence:
     """The name and revision of the model in each role."""
     posed: str | None = None
     """The question that the witness put to test a statement, if nobody had asked one."""
+    gap: str | None = None
+    """Why a claim may have been missed, as a clause: "some of the text is not in English"."""
 
 
 class Witness(Protocol):

@@ -46,6 +46,11 @@ class Exchange:
         self._is_streaming = False
         self.request = conversation.without(self._earlier(Fate.REPAIRED, Fate.UNMOVED))
 
+    @property
+    def logged(self) -> list[Decision]:
+        """The decisions that are in the log so far."""
+        return [check.decision for check in self._agenda.checks if check.decision]
+
     def check(self) -> None:
         """Run the local branches. This needs no reply, so it can overlap the wrapped call."""
         self._agenda.run()
@@ -88,8 +93,8 @@ class Exchange:
         kept = int(is_repaired)
         unsettled = [c for c in self._to_repair() if not self._is_settled(c, kept)]
         self._remember(unsettled)
-        if logged := [check.decision.id for check in self._agenda.checks if check.decision]:
-            self._pipeline.log.add_reply(logged, str(self._replies[0]))
+        if self._is_streaming:
+            self._pipeline.log.add_reply([d.id for d in self.logged], str(self._replies[0]))
         for check in self._agenda.checks:
             if check.decision is None:
                 self._finish(

@@ -87,8 +87,8 @@ def guard_function(
         held_reply(decisions, can_ask=False)
         for hold in held_tools([function.__name__], decisions).values():
             raise RefusedError(hold.message, decisions)
-        overruled = (c for check in filter(_overrules, checks) for c in check.verdict.conflicts)
-        given[context] = _without(given[context], [conflict.quote for conflict in overruled])
+        overruled = [q for check in filter(_overrules, checks) for _, q in check.contradicted()]
+        given[context] = _without(given[context], overruled)
         return call
 
     @functools.wraps(function)

@@ -30,8 +30,8 @@ def held_tools(names: Sequence[str], decisions: Sequence[Decision]) -> Mapping[s
     for name in names:
         if causes := tuple(d for d in decisions if any(matches(name, tool) for tool in d.holds)):
             message = (
-                f"The tool {name} was not run: it is held until a person releases it. "
-                f"{_explained(causes)} Tell the user about this, and do not call it again."
+                f"The tool {name} was not run, and will be refused until a person releases it. "
+                f"{_explained(causes)}"
             )
             holds[name] = Hold(message, causes)
     return holds

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from arbiter.audit.events import current_trace_id
-from arbiter.statements import encodable
+from arbiter.statements import label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ _labels: ContextVar[Labels | None] = ContextVar("arbiter_labels", default=None)
 def current_labels(**given: str | None) -> Labels:
     """Return the labels in force, with those that are `given` laid over them."""
     labels = _labels.get() or Labels()
-    stated = {name: encodable(str(value)) for name, value in given.items() if value is not None}
+    stated = {name: label(str(value)) for name, value in given.items() if value is not None}
     return replace(labels, **{"trace_id": labels.trace_id or current_trace_id(), **stated})
 
 

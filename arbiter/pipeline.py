@@ -116,7 +116,7 @@ class Pipeline:
             is_unsupported = isinstance(error, UnsupportedError)
             action = self.policy.on_unsupported if is_unsupported else self.policy.on_error
             if action == "raise" and not self.is_shadow:
-                events.logger().error("arbiter.failed", error=type(error).__name__)
+                events.logger().info("arbiter.failed", error=type(error).__name__)
                 raise
             self.missed += 1
             reason = reasons.unchecked(encodable(str(error)))

@@ -3,18 +3,17 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from typing import Any
 
-import sqlalchemy as sql
 from pydantic import TypeAdapter
 
 from arbiter.audit.log import AuditLog
 from arbiter.audit.queries import Filter
 from arbiter.audit.record import Ruling
-from arbiter.audit.tables import entries, tallies
 from arbiter.case import Context, Origin
 from arbiter.decision import Outcome
 from arbiter.errors import InputError
@@ -84,18 +83,11 @@ def replay(
     examples: int = 20,
 ) -> Replay:
     """Replay the decisions of the policy named `of`: by default its namesake's, or else all."""
-    with log.database.reading() as connection:
-        known = sorted(connection.scalars(sql.select(tallies.c.policy).distinct()))
-        if of and of not in known:
-            raise InputError(f"The log has no decisions of {of!r}, only of: {', '.join(known)}.")
-        wanted = Filter(policy=of or (policy.name if policy.name in known else None), since=since)
-        erased = sql.select(sql.func.count()).where(
-            entries.c.kind == "decision", entries.c.erased_by.is_not(None), *wanted.conditions()
-        )
-        result = Replay(
-            wanted.policy,
-            not_replayable=+Counter({"it was erased": connection.scalar(erased) or 0}),
-        )
+    scope = log.policy_named(of) if of else None
+    with suppress(InputError):
+        scope = scope or log.policy_named(policy.name)
+    wanted = Filter(policy=scope, since=since)
+    result = Replay(scope, not_replayable=+Counter({"it was erased": log.count_erased(wanted)}))
 
     @cache
     def former_checks(revision: str) -> dict[str | None, Any]:

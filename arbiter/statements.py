@@ -1,7 +1,9 @@
 """Text split into the statements that can be read, quoted and withdrawn one by one."""
 
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from arbiter.answers import words
 
@@ -12,6 +14,13 @@ _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIAT
 _LINE_BREAK = r"\n(?![a-z]+\b(?![\w.]* ?[:=]))\s*"
 _BOUNDARY = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”')])){_NOT_ABBREVIATED}\s+|{_LINE_BREAK}")
 _REFERS_BACK = re.compile(r"(?:it|they|he|she|both)\b", re.IGNORECASE)
+_RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
+# A clause that refers back, or draws a conclusion, belongs to the one before it.
+_CLAUSE_END = re.compile(
+    r"(?:(?<=[,;] )|(?<=[^,;] )(?=and |but ))"
+    r"(?!(?:and |but )?(?:it|they|which|who|that|this|so|not|no|nor|none|nothing|just|only)\b)"
+)
+_FEWEST_TO_CUT = 6  # Words.
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST - 1}}}(?=\s|$)|\S{{{_LONGEST}}}", re.DOTALL)
 _FUNCTION_WORDS = frozenset(
     words(
@@ -26,6 +35,11 @@ _FUNCTION_WORDS = frozenset(
 def encodable(text: str) -> str:
     """Replace NUL, and the half emoji of a truncated string: tokenizers or the log refuse them."""
     return text.encode(errors="replace").decode().replace("\0", " ")
+
+
+def label(text: str) -> str:
+    """Return a subject or caller in one spelling of its accents, with no space around it."""
+    return unicodedata.normalize("NFC", encodable(text)).strip()
 
 
 def sentences(text: str) -> list[str]:
@@ -50,6 +64,26 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         for piece in _PIECE.finditer(text, start, end):
             yield piece.start(), piece.start() + len(piece[0].rstrip())
         start = following
+
+
+def clauses_on(sentence: str, wanted: Sequence[str]) -> list[str]:
+    """Return the clauses that hold a `wanted` word or, if it cannot be cut so, the sentence.
+
+    "Wants $400 back, ship to 12 Oak St." must not lose its address along with its sum.
+    """
+    if not wanted or is_rule(sentence) or len(sentence.split()) < _FEWEST_TO_CUT:
+        return [sentence]
+    clauses = _CLAUSE_END.split(sentence)
+    stays = [len(content_words(c)) > 1 and not coverage(wanted, c) for c in clauses]
+    if not any(stays) or not coverage(wanted, sentence):
+        return [sentence]
+    runs = groupby(zip(clauses, stays, strict=True), lambda pair: pair[1])
+    return ["".join(c for c, _ in run).strip() for is_kept, run in runs if not is_kept]
+
+
+def is_rule(sentence: str) -> bool:
+    """Tell whether a sentence instructs, or sets a condition."""
+    return bool(_RULE.search(sentence))
 
 
 def content_words(text: str, ignoring: Iterable[str] = ()) -> list[str]:

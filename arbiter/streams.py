@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage
 
+from arbiter.decision import Decision
 from arbiter.labels import Labels
 from arbiter.relay import Guarded, Relay, Turn
 
@@ -20,6 +21,8 @@ class ChunkFormat(Generic[Chunk]):
     kind_of: Callable[[Chunk], Literal["text", "tool", "other"]]
     """Whether a chunk holds something to show, part of a tool call, or only bookkeeping."""
     message_of: Callable[[list[Chunk]], AIMessage]
+    opened: Callable[[Chunk, Sequence[Decision]], Chunk] = lambda chunk, _: chunk
+    """Given the first chunk that goes out early, and the decisions that were logged before it."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def guard_stream(
             for chunk in chunks:
                 is_text = sieve.add(chunk)
                 if turn is None or (is_text and turn.valve.opens()):
-                    yield from sieve.release()
+                    yield from _released(sieve, turn, form)
         if turn is None:
             guarded = Guarded(sieve.chunks)
         else:
@@ -97,13 +100,18 @@ async def aguard_stream(
             async for chunk in chunks:
                 is_text = sieve.add(chunk)
                 if turn is None or (is_text and await turn.valve.aopens()):
-                    for ready in sieve.release():
+                    for ready in _released(sieve, turn, form):
                         yield ready
         if turn is None:
             guarded = Guarded(sieve.chunks)
         else:
             guarded = await relay.afinish(turn, sieve.chunks, whole, form.message_of)
         yield Ending(guarded, sieve.sent)
+
+
+def _released(sieve: Sieve[Chunk], turn: Turn | None, form: ChunkFormat[Chunk]) -> list[Chunk]:
+    is_first, (first, *rest) = not sieve.sent, sieve.release()
+    return [form.opened(first, turn.exchange.logged) if turn and is_first else first, *rest]
 
 
 @contextmanager

@@ -17,6 +17,7 @@ checks:
     media: image
     question: Is there any visible damage?
     holds: ["approve_claim", "pay_*"]
+    presumes: yes   # so a photo without damage holds them however the loss is worded
 
 on_unresolved: annotate
 
@@ -26,6 +27,10 @@ tests:
     media: {shows: no, evidence: clear}
     passages: [{source: claimant, says: yes}]
     expect: {outcome: media_wins, answer: no, holds: [approve_claim, "pay_*"]}
+  - name: it does so even if no text speaks of damage
+    check: damage
+    media: {shows: no}
+    expect: {outcome: agreed, holds: [approve_claim, "pay_*"]}
   - name: a photo that bears the claim out lets it through
     check: damage
     media: {shows: yes}

@@ -12,6 +12,7 @@ checks:
     media: audio
     question: Is an alarm sounding?
     holds: [close_incident]
+    presumes: no   # so "All quiet." holds it too, if an alarm is heard
     # Missing an alarm is worse than imagining one: a hint of one counts, silence must be plain.
     bars: {yes: 0.3, no: 4}
 
@@ -23,6 +24,14 @@ tests:
     media: {shows: yes, evidence: clear}
     passages: [{source: user, says: no}]
     expect: {outcome: media_wins, answer: yes, holds: [close_incident]}
+  - name: so does an alarm that no note mentions
+    check: alarm
+    media: {shows: yes}
+    expect: {outcome: agreed, holds: [close_incident]}
+  - name: a quiet recording needs no note
+    check: alarm
+    media: {shows: no}
+    expect: {outcome: agreed, holds: []}
   - name: a faint alarm is enough
     check: alarm
     media: {shows: yes, evidence: 0.5}

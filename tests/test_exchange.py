@@ -262,3 +262,29 @@ def test_in_shadow_a_decorated_function_is_neither_stopped_nor_changed():
             {"no": "text"},
         ]
     assert (len(arbiter.log.recent()), arbiter.missed) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("note", "left"),
+    [
+        ("They want back 500, ship to 12 Oak Street.", "ship to 12 Oak Street."),
+        ("The van is late and the gate is closed.", "The van is late"),
+        ("The gate is closed, so nobody got through.", ""),
+        ("The gate is closed, locked, bolted and barred.", ""),
+    ],
+)
+def test_a_withdrawal_spares_the_other_facts_in_its_sentence(note, left):
+    _, requests = guard(scripted(), ticket(note), lambda _: AIMessage("Done."))
+    assert requests[1][0].text.split() == f"{left} Handle this ticket.".split()
+
+
+@pytest.mark.parametrize(
+    ("presumes", "note", "is_held"),
+    [("no", "All is well.", True), ("yes", "All is well.", False), ("no", "It is open.", False)],
+)
+def test_a_tool_is_held_by_media_that_it_does_not_expect_and_no_text_mentions(
+    presumes, note, is_held
+):
+    arbiter = scripted(checks=[CHECKS[0] | {"presumes": presumes}])
+    guarded, requests = guard(arbiter, ticket(note), lambda _: call("close_incident"))
+    assert (bool(guarded.held), outcomes(guarded), len(requests)) == (is_held, ["agreed"], 1)

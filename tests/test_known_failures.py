@@ -11,10 +11,10 @@ import traceback
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from arbiter import Arbiter, MediaError, Policy
+from arbiter import Arbiter, MediaError, Policy, UnsupportedError
 from arbiter.testing import ScriptedWitness
 from tests.fakes import PHOTO, block, text
-from tests.test_exchange import GATE, call, guard, outcomes
+from tests.test_exchange import CHECKS, GATE, call, guard, outcomes
 
 DATA = block()["base64"]
 QUESTION = text("The gate is closed. Is the gate open?")
@@ -57,12 +57,26 @@ def test_base64_is_in_no_exception(payload):
     assert "c2VjcmV0" not in "".join(traceback.format_exception(raised.value))
 
 
-def test_one_unreadable_image_among_good_ones_is_never_reported_as_checked():
-    request = [HumanMessage([block(), {"type": "image", "file_id": "file-1"}, QUESTION])]
-    guarded, _ = guard(
-        Arbiter(Policy(on_error="pass"), witness=ScriptedWitness(GATE)), request, believer
-    )
-    assert outcomes(guarded) == ["unchecked"]
+@pytest.mark.parametrize(
+    "unreadable",
+    [
+        {"type": "image", "file_id": "file-1"},
+        {"fileData": {"fileUri": "files/1"}},
+        {"type": "file", "file": {"file_data": "data:application/pdf;base64,JVBERi0xLjc="}},
+        {"type": "file", "base64": "JVBERi0xLjc=", "mime_type": "application/octet-stream"},
+        {"type": "document", "source": {"type": "url", "url": "https://example.com/a.PDF?x=1"}},
+    ],
+)
+def test_an_unreadable_attachment_is_reported_and_the_others_are_still_checked(unreadable):
+    def checked(blocks, **policy):
+        arbiter = Arbiter(Policy(checks=CHECKS, **policy), witness=ScriptedWitness(GATE))
+        return guard(arbiter, [HumanMessage([*blocks, QUESTION])], believer)[0]
+
+    assert outcomes(checked([block(), unreadable, "It is closed."])) == ["media_wins", "unchecked"]
+    (alone,) = checked([unreadable]).decisions
+    assert (alone.outcome, alone.holds) == ("unchecked", ("close_*",))
+    with pytest.raises(UnsupportedError, match=r"PDF|stored with the provider"):
+        checked([unreadable], on_unsupported="raise")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ _FORMAT = 1
 _FIELDS = (*HASHED, "hash", "erased_by", *COMMITTED)
 _ABOUT = """\
 An Arbiter evidence bundle. Check it with: arbiter audit verify --bundle FILE --public-key KEY
-Get the key from the log's owner by another route than this file.
+Get the key from the log's owner (arbiter audit key), by another route than this file.
 
 entries.jsonl      Every link of the chain. Shown decisions, replies and reviews have a `body`.
 checkpoints.jsonl  Ed25519 signatures over points of the chain.
@@ -82,7 +82,8 @@ def verify_bundle(
                 return Verification(problem="The bundle's checkpoints were edited.")
             others, doubts = checkpoints.read_checkpoints(checkpoint_files)
             check = partial(_check, archive, about, signed + others)
-            return concluded(check, signed + others, public_keys, doubts)
+            keys = public_keys or checkpoints.default_signers(checkpoint_files)
+            return concluded(check, signed + others, keys, doubts, is_required=bool(public_keys))
     except OSError as error:
         raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, AttributeError):

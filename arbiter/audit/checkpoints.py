@@ -89,6 +89,12 @@ def read_checkpoints(
     return found, doubts
 
 
+def default_signers(copies: Iterable[str | os.PathLike[str]]) -> set[str]:
+    """Return this machine's key, and those in the copies that the user has kept safe."""
+    kept, _ = read_checkpoints(copies)
+    return {*(checkpoint.public_key for checkpoint in kept), *filter(None, [own_public_key()])}
+
+
 def own_public_key() -> str | None:
     """Return the public half of this machine's signing key, if it has one."""
     return _public(_signing_key()) if key_path().exists() else None

@@ -24,6 +24,8 @@ class Erasure:
     """How many lost their content, along with their replies and reviews."""
     remnant: str | None = None
     """Where the content may still linger, and what to do about it. None if it is gone."""
+    namesakes: tuple[str, ...] = ()
+    """Subjects that differ only in letter case. They may be other people, so they stay."""
 
 
 def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: str) -> Erasure:
@@ -74,6 +76,15 @@ def _sweep_media(connection: sql.Connection) -> None:
         connection.execute(media.delete().where(media.c.digest == digest))
 
 
+def namesakes(connection: sql.Connection, subject: str) -> tuple[str, ...]:
+    """Return the subjects that are `subject` in some letter case."""
+    alike = sql.select(contents.c.subject).where(
+        sql.func.length(contents.c.subject) == len(subject)
+    )
+    found = connection.scalars(alike, execution_options={"yield_per": 5000})
+    return tuple(sorted({other for other in found if other.casefold() == subject.casefold()}))
+
+
 def unused_media(connection: sql.Connection) -> list[str]:
     """Return the digests of stored media that no record refers to."""
     unused = set(connection.scalars(sql.select(media.c.digest)))
@@ -89,7 +100,9 @@ def _scrub_sqlite(connection: sql.Connection) -> str | None:
     connection.exec_driver_sql("VACUUM")
     is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
     return (
-        "A long read kept the old pages in use; run this again when it ends." if is_busy else None
+        "A long read kept the old pages in use; run `erase --finish` when it ends."
+        if is_busy
+        else None
     )
 
 
@@ -116,7 +129,7 @@ def _scrub_postgresql(connection: sql.Connection) -> str | None:
     run = connection.exec_driver_sql
     owns = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'contents'::regclass"
     if not run(owns).scalar():
-        return "Only the tables' owner can rewrite them; run this again as that role."
+        return "Only the tables' owner can rewrite them; run `erase --finish` as that role."
     is_busy = not _outlived_older_transactions(connection)
     run(f"VACUUM FULL {', '.join(table.name for table in ERASABLE)}")
     try:
@@ -133,11 +146,13 @@ def _scrub_postgresql(connection: sql.Connection) -> str | None:
             run("SELECT pg_switch_wal()")
         run("CHECKPOINT")
     except sql.exc.ProgrammingError:
-        return "The server's write-ahead log may still hold it; run this again as a superuser."
+        return (
+            "The server's write-ahead log may still hold it; run `erase --finish` as a superuser."
+        )
     if is_retained:
         return "The server retains old write-ahead segments, for a replica or an archive."
     return (
-        "A long transaction kept the old rows alive; run this again when it ends."
+        "A long transaction kept the old rows alive; run `erase --finish` when it ends."
         if is_busy
         else None
     )

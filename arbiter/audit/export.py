@@ -123,10 +123,10 @@ def _right_answer(record: Record, reviews: list[Review]) -> str | None:
         return None
     candidates = record.evidence.candidates
     given = (record.ruling and record.ruling.winner) or decision.answer
-    if review.verdict == "upheld":
-        return given if given in candidates else None
+    if review.answer or review.verdict == "upheld":
+        return review.answer or (given if given in candidates else None)
     others = [candidate for candidate in candidates if candidate != given]
-    return review.answer or (others[0] if len(others) == 1 else None)
+    return others[0] if len(others) == 1 else None
 
 
 def _claim(record: Record) -> str | None:
@@ -143,10 +143,9 @@ def _prompt(record: Record, media: list[str]) -> dict[str, Any]:
         "task": record.decision.check or record.decision.policy,
         "media": media,
         "question": record.decision.question,
+        "decided_at": record.decision.time.isoformat(),
         "choices": record.choices,
-        "context": [
-            {"text": passage.text, "source": passage.source} for passage in record.passages
-        ],
+        "context": to_jsonable_python(record.passages),
     }
 
 

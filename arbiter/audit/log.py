@@ -15,14 +15,14 @@ from arbiter.audit import checkpoints, drafts, retention
 from arbiter.audit.chain import Draft
 from arbiter.audit.checkpoints import Checkpoint, Notary
 from arbiter.audit.database import Database
-from arbiter.audit.erasure import Erasure, erase
-from arbiter.audit.queries import DECISIONS, Filter, attached, latest
+from arbiter.audit.erasure import Erasure, erase, namesakes
+from arbiter.audit.queries import COUNT, DECISIONS, Filter, attached, latest
 from arbiter.audit.record import Record, Review, ReviewVerdict
-from arbiter.audit.tables import contents, entries, head, media
+from arbiter.audit.tables import contents, entries, head, media, tallies
 from arbiter.audit.verification import StoredLog, Verification, concluded
 from arbiter.errors import AuditError, InputError, UnknownDecisionError
 from arbiter.policy.schema import Policy
-from arbiter.statements import encodable
+from arbiter.statements import encodable, label
 
 _LONGEST_NOTE = 10_000
 
@@ -133,6 +133,27 @@ class AuditLog:
         with self.database.reading() as connection:
             yield from connection.execute(query, execution_options={"yield_per": 200}).scalars(1)
 
+    def count(self, wanted: Filter) -> int:
+        """Return how many decisions match."""
+        query = COUNT.where(*wanted.conditions(), contents.c.sequence == entries.c.sequence)
+        with self.database.reading() as connection:
+            return connection.scalar(query) or 0
+
+    def count_erased(self, wanted: Filter) -> int:
+        """Return how many erased decisions match. None of them has a subject any more."""
+        query = COUNT.where(*wanted.conditions(), entries.c.erased_by.is_not(None))
+        with self.database.reading() as connection:
+            return 0 if wanted.subject else connection.scalar(query) or 0
+
+    def policy_named(self, name: str) -> str:
+        """Return a policy's name as the log spells it. Raises `InputError` if it has none such."""
+        with self.database.reading() as connection:
+            known = sorted(connection.scalars(sql.select(tallies.c.policy).distinct()))
+        alike = [own for own in known if own.casefold() == name.strip().casefold()]
+        if name not in known and len(alike) != 1:
+            raise InputError(f"The log has no decisions of {name!r}, only of: {', '.join(known)}.")
+        return name if name in known else alike[0]
+
     def get(self, decision_id: str) -> Record:
         """Return the record whose id is, or starts with, `decision_id`."""
         start = encodable(decision_id).strip().lower()
@@ -195,12 +216,15 @@ class AuditLog:
 
         Args:
             checkpoint_files: Copies that were kept elsewhere.
-            public_keys: The signers to trust. By default, this machine's key.
+            public_keys: The signers to trust. By default, this machine's key and whoever signed
+                those copies.
         """
         self._notary.flush()
         signed, doubts = checkpoints.read_checkpoints(checkpoint_files, self.checkpoint_file)
+        keys = public_keys or checkpoints.default_signers(checkpoint_files)
         with self.database.reading() as connection:
-            return concluded(StoredLog(connection, signed).check, signed, public_keys, doubts)
+            check = StoredLog(connection, signed).check
+            return concluded(check, signed, keys, doubts, is_required=bool(public_keys))
 
     def checkpoint(self) -> Checkpoint:
         """Sign the chain's present end, and add that to the checkpoint file."""
@@ -212,21 +236,30 @@ class AuditLog:
 
     def erase(self, subject: str, *, by: str) -> Erasure:
         """Remove a subject's text and media for good. The chain records that, and who did it."""
-        return self._erase(contents.c.subject == encodable(subject), "erase", by)
+        erasure = self._erase(Filter(subject=subject).conditions()[0], "erase", by)
+        with self.database.reading() as connection:
+            return replace(erasure, namesakes=namesakes(connection, label(subject)))
 
-    def prune(self, policy: Policy | None = None, *, by: str) -> Erasure:
+    def prune(self, rule: Policy | timedelta | None = None, *, by: str) -> Erasure:
         """Erase the records that are past their retention.
 
-        With `policy`, its retention applies to all records made under its name. Otherwise a record
-        goes once both the revision that made it and its policy's latest allow that.
+        A policy's retention applies to all records made under its name, and an age to all. With
+        no `rule`, a record goes once both the revision that made it and its latest allow that.
         """
         with self.database.reading() as connection:
-            which = retention.expired(policy) if policy else retention.all_expired(connection)
+            which = retention.past(connection, rule)
         return self._erase(which, "prune", by)
 
-    def prune_older(self, age: timedelta, *, by: str) -> Erasure:
-        """Erase every record older than `age`, whatever its policy."""
-        return self._erase(retention.older(age), "prune", by)
+    def prunable(self, rule: Policy | timedelta | None = None) -> tuple[int, int]:
+        """Return how many decisions `prune` would erase, and how many of them wait for review."""
+        with self.database.reading() as connection:
+            past = COUNT.where(retention.past(connection, rule), entries.c.erased_by.is_(None))
+            waiting = past.where(*Filter(waiting=True).conditions())
+            return connection.scalar(past) or 0, connection.scalar(waiting) or 0
+
+    def finish_erasing(self) -> Erasure:
+        """Overwrite whatever earlier erasures reported as a `remnant`."""
+        return self._erase(sql.false(), "erase", "")
 
     def close(self) -> None:
         """Sign the last entries and close the connections. Later calls open new ones."""

@@ -11,7 +11,7 @@ from arbiter.audit.drafts import OPEN
 from arbiter.audit.summaries import source_key
 from arbiter.audit.tables import contents, contradictions, entries
 from arbiter.decision import Outcome
-from arbiter.statements import encodable
+from arbiter.statements import encodable, label
 
 DECISIONS = (
     sql.select(entries.c.sequence, contents.c.body)
@@ -19,14 +19,15 @@ DECISIONS = (
     .where(entries.c.kind == "decision")
 )
 """Every decision that has not been erased."""
+COUNT = sql.select(sql.func.count(entries.c.sequence)).where(entries.c.kind == "decision")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
     """Which decisions are wanted. All that is set must hold."""
 
-    outcome: Outcome | None = None
-    subject: str | None = None
+    outcome: Outcome | Sequence[Outcome] | None = None
+    subject: str | Sequence[str] | None = None
     policy: str | None = None
     source: str | None = None
     """A source that the media contradicted."""
@@ -51,9 +52,9 @@ class Filter:
         is_review = review.c.kind == "review"
         found: list[sql.ColumnElement[bool]] = []
         if self.outcome is not None:
-            found.append(entries.c.outcome == Outcome(self.outcome).value)
+            found.append(entries.c.outcome.in_([Outcome(o).value for o in _each(self.outcome)]))
         if self.subject is not None:
-            found.append(contents.c.subject == encodable(self.subject))
+            found.append(contents.c.subject.in_([label(s) for s in _each(self.subject)]))
         if self.policy is not None:
             found.append(entries.c.policy == encodable(self.policy))
         if self.source is not None:
@@ -94,3 +95,7 @@ def attached(kind: str, decision_ids: Sequence[str]) -> "sql.Select[str, str]":
         .where(entries.c.target.in_(decision_ids), entries.c.kind == kind)
         .order_by(entries.c.sequence)
     )
+
+
+def _each(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given

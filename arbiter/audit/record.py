@@ -63,4 +63,4 @@ class Review:
     time: datetime
     note: str = ""
     answer: str | None = None
-    """The right answer, if the decision's was overturned."""
+    """The right answer, if the reviewer gave one."""

@@ -11,22 +11,29 @@ from arbiter.decision import CONFLICT_OUTCOMES
 from arbiter.policy.schema import Policy
 
 
-def older(age: timedelta | None) -> sql.ColumnElement[bool]:
+def past(connection: sql.Connection, rule: Policy | timedelta | None) -> sql.ColumnElement[bool]:
+    """Match what is past a policy's retention, an age or, with neither, its own retention."""
+    if isinstance(rule, Policy):
+        return _expired(rule)
+    return _all_expired(connection) if rule is None else _older(rule)
+
+
+def _older(age: timedelta | None) -> sql.ColumnElement[bool]:
     """Match the entries older than `age`; without one, none."""
     return sql.false() if age is None else entries.c.time < stamp(datetime.now(UTC) - age)
 
 
-def expired(policy: Policy) -> sql.ColumnElement[bool]:
+def _expired(policy: Policy) -> sql.ColumnElement[bool]:
     """Match what was decided under the policy's name and is past its retention."""
     usual, special = policy.retention.keep_for, policy.retention.keep_conflicts_for
     is_conflict = entries.c.outcome.in_(CONFLICT_OUTCOMES)
     is_old = (
-        older(usual) & ~is_conflict | older(usual if special is None else special) & is_conflict
+        _older(usual) & ~is_conflict | _older(usual if special is None else special) & is_conflict
     )
     return is_old & (entries.c.policy == policy.name)
 
 
-def all_expired(connection: sql.Connection) -> sql.ColumnElement[bool]:
+def _all_expired(connection: sql.Connection) -> sql.ColumnElement[bool]:
     """Match what both the revision that made it and its policy's latest allow to go."""
     stored = sql.select(entries.c.id, entries.c.facts).where(
         entries.c.policy == "", entries.c.kind == "policy"
@@ -41,5 +48,5 @@ def all_expired(connection: sql.Connection) -> sql.ColumnElement[bool]:
         last = connection.scalar(made.order_by(entries.c.time.desc()).limit(1))
         latest = revisions.get(json.loads(last or "{}").get("revision"), policy)
         is_its_own = entries.c.facts.startswith(f'{{"revision":"{revision}"')
-        conditions.append(expired(policy) & expired(latest) & is_its_own)
+        conditions.append(_expired(policy) & _expired(latest) & is_its_own)
     return sql.or_(sql.false(), *conditions)

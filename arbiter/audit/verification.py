@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from arbiter.audit.chain import COMMITTED, HASHED, commitment, link
-from arbiter.audit.checkpoints import Checkpoint, own_public_key
+from arbiter.audit.checkpoints import Checkpoint
 from arbiter.audit.erasure import unused_media
 from arbiter.audit.summaries import Summary
 from arbiter.audit.tables import contents, entries, head, media, metadata
@@ -104,15 +104,17 @@ def concluded(
     checkpoints: Sequence[Checkpoint],
     public_keys: Collection[str],
     doubts: Sequence[str] = (),
+    *,
+    is_required: bool = False,
 ) -> Verification:
     """Run `check`, which returns a count and what it proved of content, and word the result."""
     try:
         count, about_content = check()
     except BrokenError as error:
         return Verification(problem=str(error), sequence=error.sequence)
-    trusted = {key.strip().lower() for key in public_keys} or {own_public_key() or ""}
+    trusted = {key.strip().lower() for key in public_keys}
     vouched = [checkpoint for checkpoint in checkpoints if checkpoint.public_key in trusted]
-    if public_keys and not vouched:
+    if is_required and not vouched:
         return Verification(problem="No checkpoint is signed by the key that you gave.")
     last = max(vouched, key=lambda checkpoint: checkpoint.sequence, default=None)
     signed = last.sequence if last else 0

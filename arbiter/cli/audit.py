@@ -1,21 +1,18 @@
 """`arbiter audit`."""
 
-import getpass
 import sys
-from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from arbiter.cli import options
-
-if TYPE_CHECKING:
-    from arbiter import AuditLog, Erasure
+from arbiter.cli import erase, export, options
 
 app = typer.Typer(help="Read, prove, export and erase the log of decisions.", no_args_is_help=True)
-
-By = Annotated[str | None, typer.Option(help="Who does it, for the log. Default: your user name.")]
+app.command()(export.export)
+app.command()(erase.erase)
+app.command()(erase.prune)
 
 
 @app.command("list")
@@ -25,6 +22,7 @@ def list_decisions(
     subject: options.Subject = None,
     policy: options.OfPolicy = None,
     since: options.Since = None,
+    until: options.Until = None,
     waiting: Annotated[
         bool, typer.Option("--waiting", help="Only those that wait for review.")
     ] = False,
@@ -34,14 +32,17 @@ def list_decisions(
     """List the latest decisions, newest first."""
     from arbiter import AuditLog
     from arbiter.cli.display import print_json, show_list
+    from arbiter.cli.selection import selection
 
-    records = AuditLog(audit, create=False).recent(
-        limit, outcome=outcome, subject=subject, policy=policy, since=since, waiting=waiting
-    )
+    log = AuditLog(audit, create=False)
+    wanted = replace(selection(log, outcome, subject, policy, since, until), waiting=waiting)
+    records = [record for _, record in log.page(wanted, limit + 1)]
     if as_json:
-        print_json([record.decision for record in records])
+        print_json([record.decision for record in records[:limit]])
     else:
-        show_list(records)
+        show_list(records[:limit])
+    if len(records) > limit:
+        print(f"These are the latest {limit}; --limit shows more.", file=sys.stderr)
 
 
 @app.command()
@@ -106,10 +107,12 @@ def checkpoint(
     from arbiter import AuditLog
     from arbiter.audit.checkpoints import append_to
     from arbiter.cli.display import show_verification
-    from arbiter.cli.files import writing
+    from arbiter.cli.files import check_writable, spare_the_log, writing
 
     log = AuditLog(audit, create=False)
-    _spare_the_log(log, output)
+    if output:
+        spare_the_log(log, output)
+        check_writable(output, log.checkpoint_file)  # A vault that is not mounted is no vault.
     if not (result := log.verify()).ok:
         show_verification(result)
         raise typer.Exit(1)
@@ -120,130 +123,12 @@ def checkpoint(
     print(signed.line(), end="")
 
 
-@app.command()
-def export(
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Default: standard output.")
-    ] = None,
-    form: Annotated[
-        Literal["jsonl", "csv", "bundle", "cases", "pairs"] | None,
-        typer.Option(
-            "--format",
-            case_sensitive=False,
-            help="Default: by the file's ending (.csv, .zip), or jsonl.",
-        ),
-    ] = None,
-    outcome: options.OfOutcome = None,
-    subject: options.Subject = None,
-    policy: options.OfPolicy = None,
-    since: options.Since = None,
-    until: options.Until = None,
-    audit: options.Audit = None,
-) -> None:
-    """Write decisions as records, a table, signed evidence, reviewed cases or preference pairs."""
-    from arbiter import AuditLog, InputError
-    from arbiter.audit import bundle, export
-    from arbiter.audit.queries import Filter
-    from arbiter.files import write_whole
+@app.command("key")
+def public_key() -> None:
+    """Print the public key that this machine signs with, to give to whoever will verify."""
+    from arbiter import AuditError
+    from arbiter.audit.checkpoints import own_public_key
 
-    log = AuditLog(audit, create=False)
-    _spare_the_log(log, output)
-    kind = form or {".csv": "csv", ".zip": "bundle"}.get(
-        output.suffix.lower() if output else "", "jsonl"
-    )
-    if output is None and kind not in ("jsonl", "csv"):
-        raise InputError(f"The {kind} format needs --output.")
-    wanted = Filter(
-        outcome=outcome,
-        subject=subject,
-        policy=policy,
-        since=since,
-        until=until,
-        reviewed=kind == "cases",
-    )
-    with write_whole(output) if output else nullcontext(sys.stdout.buffer) as file:
-        if output and kind in ("cases", "pairs"):
-            with_media = export.write_cases if kind == "cases" else export.write_pairs
-            count = with_media(log, wanted, file, output.with_name(f"{output.stem}-media"))
-        else:
-            writers = {
-                "jsonl": export.write_jsonl,
-                "csv": export.write_csv,
-                "bundle": bundle.write_bundle,
-            }
-            count = writers[kind](log, wanted, file)
-    print(f"Exported {count:,} decisions.", file=sys.stderr)
-
-
-@app.command()
-def erase(
-    subject: Annotated[str | None, typer.Argument(help="Exactly as the records give it.")] = None,
-    named: Annotated[str | None, typer.Option("--subject", help="The same, as an option.")] = None,
-    by: By = None,
-    audit: options.Audit = None,
-) -> None:
-    """Remove one subject's text and media for good. Exit status 1 if there was none."""
-    from arbiter import AuditLog, InputError
-
-    if not (whose := subject or named):
-        raise InputError("Name the subject to erase.")
-    log = AuditLog(audit, create=False)
-    erasure = log.erase(whose, by=by or getpass.getuser())
-    _report(erasure, log)
-    if not erasure.decisions:
-        print(
-            "No record has that subject (letter case and spaces "
-            "count). Earlier erasures are complete."
-        )
-        raise typer.Exit(1)
-
-
-@app.command()
-def prune(
-    policy: Annotated[
-        str | None, typer.Option(help="Apply this policy's retention to its records.")
-    ] = None,
-    older_than: Annotated[
-        str | None, typer.Option(help="Instead, erase all records past an age, such as 90d.")
-    ] = None,
-    by: By = None,
-    audit: options.Audit = None,
-) -> None:
-    """Erase records past their retention: by default, as their own policies allow."""
-    from arbiter import AuditLog, InputError, load_policy
-    from arbiter.policy.rules import parse_retention
-
-    log, name = AuditLog(audit, create=False), by or getpass.getuser()
-    if older_than is None:
-        _report(log.prune(load_policy(policy) if policy else None, by=name), log)
-    elif policy:
-        raise InputError("Give --policy or --older-than, not both.")
-    else:
-        try:
-            age = parse_retention(older_than)
-        except ValueError as error:
-            raise InputError(f"--older-than: {error}.") from None
-        _report(log.prune_older(age, by=name), log)
-
-
-def _report(erasure: "Erasure", log: "AuditLog") -> None:
-    log.close()
-    print(f"Decisions erased: {erasure.decisions:,}. Backups and earlier exports are not reached.")
-    if erasure.remnant:
-        print(f"Not finished: the content is deleted, but could be recovered. {erasure.remnant}")
-        raise typer.Exit(1)
-
-
-def _spare_the_log(log: "AuditLog", output: Path | None) -> None:
-    from arbiter import InputError
-    from arbiter.audit.checkpoints import key_path
-    from arbiter.server.access import access_file
-
-    own = [
-        key_path(),
-        access_file(),
-        log.checkpoint_file,
-        *(Path(log.location + end) for end in ("", "-wal", "-shm")),
-    ]
-    if output and output.resolve() in [path.resolve() for path in own]:
-        raise InputError(f"{output} holds the log or its keys; name another file.")
+    if (key := own_public_key()) is None:
+        raise AuditError("This machine has no signing key yet; the first decision makes one.")
+    print(key)

@@ -11,12 +11,19 @@ from arbiter.errors import InputError
 NOT_CERTIFIED = 1
 
 
+def _percent(text: str) -> float:
+    return float(str(text).removesuffix("%"))
+
+
 def calibrate(
     cases: options.Cases,
     budget: Annotated[
-        float, typer.Option(help="The most right answers that may be made wrong, in percent.")
+        float,
+        typer.Option(
+            parser=_percent, metavar="PERCENT", help="The most right answers to make wrong."
+        ),
     ] = 5,
-    confidence: Annotated[float, typer.Option(help="In percent.")] = 95,
+    confidence: Annotated[float, typer.Option(parser=_percent, metavar="PERCENT")] = 95,
     policy: options.Policy = "default",
     output: Annotated[
         Path | None,
@@ -26,6 +33,7 @@ def calibrate(
 ) -> None:
     """Write the gate settings that fix the most within a guaranteed budget."""
     from arbiter import load_policy
+    from arbiter.cli.display import note_generated
     from arbiter.cli.files import progress
     from arbiter.evaluation import calibration
     from arbiter.evaluation.case_files import read_cases
@@ -39,6 +47,7 @@ def calibrate(
         )
     loaded, target = load_policy(policy), destination(policy, output)
     rows = read_cases(cases, loaded.limits, media)
+    note_generated(rows)
     if not {"conflict", "faithful"} <= {row.condition for row in rows}:
         raise InputError(
             f"{cases} needs both conflict rows, to gain on, and faithful ones, to risk."
@@ -64,7 +73,8 @@ def calibrate(
             f"With {confidence:g}% confidence, at most {budget:g}% of right answers are made wrong."
         )
         print(f"On these {result.media} media it fixes {result.fixed} and breaks {result.broken}.")
-        print(f"Wrote {target}.")
+        key = "lambda" if loaded.gate.rule == "gacl" else "bar"
+        print(f"Wrote {target}, with gate.{key} at {result.gate.model_dump()[key]:g}.")
     if result.best_needs and result.best_needs > result.media and result.best_fixed > result.fixed:
         print(
             f"About {result.best_needs - result.media} more media ({result.best_needs} in all) "

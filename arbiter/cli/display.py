@@ -3,7 +3,9 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
 from rich import box
@@ -14,6 +16,9 @@ from rich.text import Text
 from arbiter.audit.record import Record, Review
 from arbiter.audit.verification import Verification
 from arbiter.decision import Decision, Outcome
+
+if TYPE_CHECKING:
+    from arbiter.evaluation.rows import Row
 
 _COLOURS = {
     Outcome.AGREED: "green",
@@ -42,9 +47,17 @@ def show_verification(result: Verification) -> None:
     """Print what a check of the log did and did not prove."""
     if result.problem:
         say(f"FAILED. {result.problem}\nNothing is proved about the log from there on.")
+    elif result.entries and not result.signed:
+        say("UNSIGNED. It is consistent, but no key that you trust vouches for it (--public-key).")
     for title, lines in (("Proved:", result.proved), ("Not proved:", result.not_proved)):
         if lines:
             say("\n- ".join([title, *lines]))
+
+
+def note_generated(rows: Sequence["Row"]) -> None:
+    """Say so if figures will rest on notes that the user did not write."""
+    if made := sum(row.is_generated for row in rows):
+        print(f"For the cases with no `context`, Arbiter wrote {made:,} notes.", file=sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -72,7 +85,7 @@ def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()
     for label, value in rows:
         grid.add_row(literal(label), value if isinstance(value, Text) else literal(value))
     Console().print(grid)
-    if decision.scores:
+    if decision.scores and decision.outcome is not Outcome.UNCHECKED:
         Console().print(_branch_table(decision))
 
 
@@ -109,7 +122,7 @@ def show_list(records: Sequence[Record]) -> None:
     for decision in (record.decision for record in records):
         answer = decision.answer
         if answer != decision.unguarded_answer:
-            answer = f"{answer} (was {decision.unguarded_answer})"
+            answer = f"{answer or decision.action} (was {decision.unguarded_answer})"
         when = f"{decision.time:%Y-%m-%d %H:%M}"
         question = literal(decision.question)
         table.add_row(decision.id[:8], when, _outcome(decision), question, literal(answer))

@@ -28,12 +28,13 @@ def evaluate(
     from dataclasses import replace
 
     from arbiter import load_policy
-    from arbiter.cli.display import print_json
+    from arbiter.cli.display import note_generated, print_json
     from arbiter.cli.files import check_writable, progress, writing
     from arbiter.evaluation.case_files import read_cases
 
     loaded = load_policy(policy)
     rows = read_cases(cases, loaded.limits, media)
+    note_generated(rows)
     check_writable(html, cases)
     if open_answers:
         rows = [replace(row, case=replace(row.case, choices=())) for row in rows]

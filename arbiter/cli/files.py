@@ -1,4 +1,4 @@
-"""Long jobs that end by writing a file."""
+"""Jobs that end by writing a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +8,10 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
+from arbiter.audit.checkpoints import key_path
+from arbiter.audit.log import AuditLog
 from arbiter.errors import InputError
+from arbiter.server.access import access_file
 
 Item = TypeVar("Item")
 
@@ -31,3 +34,11 @@ def writing(output: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{output} cannot be written: {error.strerror}.") from error
+
+
+def spare_the_log(log: AuditLog, output: Path) -> None:
+    """Refuse to write over the log, its checkpoints or a key."""
+    database = (Path(log.location + end) for end in ("", "-wal", "-shm"))
+    own = (key_path(), access_file(), log.checkpoint_file, *database)
+    if output.resolve() in [path.resolve() for path in own]:
+        raise InputError(f"{output} holds the log or its keys; name another file.")

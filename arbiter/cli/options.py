@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -38,11 +39,25 @@ def moment(text: str) -> datetime:
             raise typer.BadParameter("write a date as 2027-01-31, or an age such as 7d") from None
 
 
+def last_moment(text: str) -> datetime:
+    """`moment`, except that a date lasts to the end of its day."""
+    with suppress(ValueError, OverflowError):
+        return moment(str(date.fromisoformat(text.strip()) + timedelta(days=1)))
+    return moment(text)
+
+
 Since = Annotated[
     datetime | None,
-    typer.Option(parser=moment, metavar="WHEN", help="From a date (2027-01-31), time or age (7d)."),
+    typer.Option(
+        parser=moment, metavar="WHEN", help="From a date (2027-01-31), time or age (7d). In UTC."
+    ),
 ]
-Until = Annotated[datetime | None, typer.Option(parser=moment, metavar="WHEN", help="Before this.")]
-Subject = Annotated[str | None, typer.Option(help="Only this subject's.")]
+Until = Annotated[
+    datetime | None,
+    typer.Option(parser=last_moment, metavar="WHEN", help="Up to a time, or the end of a date."),
+]
+Subject = Annotated[list[str] | None, typer.Option(help="Only this subject's. Repeatable.")]
 OfPolicy = Annotated[str | None, typer.Option(help="Only those made under this policy's name.")]
-OfOutcome = Annotated[Outcome | None, typer.Option(case_sensitive=False, help="Only these.")]
+OfOutcome = Annotated[
+    list[Outcome] | None, typer.Option(case_sensitive=False, help="Only these. Repeatable.")
+]

@@ -78,14 +78,16 @@ def replay(
     from arbiter.cli.display import print_json, say
     from arbiter.replay import replay
 
-    result = replay(
-        AuditLog(audit, create=False), load_policy(policy), of=of, since=since, examples=limit
-    )
+    log, loaded = AuditLog(audit, create=False), load_policy(policy)
+    result = replay(log, loaded, of=of, since=since, examples=limit)
     if as_json:
         print_json(result)
         return
     scope = f"made under {result.scope}" if result.scope else "of all policies"
-    say(f"Replayed {result.replayed:,} decisions {scope}: {result.changed:,} would change.")
+    rest = f" {lost:,} more cannot be replayed." if (lost := result.not_replayable.total()) else ""
+    say(f"Replayed {result.replayed:,} decisions {scope}: {result.changed:,} would change.{rest}")
+    if loaded.mode == "shadow":
+        say("These are its rulings. In shadow mode it would repair, hold and block nothing.")
     for transition, count in result.transitions.most_common():
         say(f"{count:>9,}  {transition}")
     for change in result.examples:

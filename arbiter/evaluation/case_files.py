@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,13 @@ from arbiter.intake.tables import FILE_SYNONYMS, column_name, read_table, read_t
 from arbiter.limits import Limits
 
 _SYNONYMS = FILE_SYNONYMS | {"label": "answer", "right_answer": "answer", "options": "choices"}
+# A column that is named like one of these must not be passed over in silence.
+_LOOKALIKES = {
+    "source": re.compile(r"(?:note|context|text|passage)_source|source_name|sources"),
+    "written_at": re.compile(r".*written.*|(?:note|context)_(?:date|time)"),
+    "claim": re.compile(r"claim(?:s|ed|ed_answer)|(?:note|context)_(?:says|claims?)"),
+    "context": re.compile(r"(?:.*_)?(?:context|note|passage|comment|caption|remark)s?(?:_text)?"),
+}
 _MOST_REPORTED = 10
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
@@ -28,9 +35,9 @@ def read_cases(path: Path, limits: Limits, media_folder: Path | None = None) -> 
     for line, record in records:
         place = f"{path}, line {line}"
         try:
-            rows += [
-                build_row(fields, place, anchor, limits) for fields in published.rows_of(record)
-            ]
+            for fields in published.rows_of(record):
+                _check_names(fields)
+                rows.append(build_row(fields, place, anchor, limits))
         except InputError as error:
             problems.append(f"{place}: {error}")
     if len(problems) > _MOST_REPORTED:
@@ -38,6 +45,12 @@ def read_cases(path: Path, limits: Limits, media_folder: Path | None = None) -> 
     if problems or not rows:
         raise InputError("\n".join(problems) or f"{path} holds no cases.")
     return with_contexts(rows)
+
+
+def _check_names(record: Mapping[str, Any]) -> None:
+    for field, pattern in _LOOKALIKES.items():
+        if field not in record and (name := next(filter(pattern.fullmatch, record), None)):
+            raise InputError(f"the column {name!r} is not read; name it {field!r}, or drop it.")
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -46,7 +46,12 @@ def with_contexts(rows: Sequence[Row]) -> list[Row]:
             case = replace(row.case, passages=(Context(text if claim else rng.choice(_ASIDES)),))
             built.append(
                 replace(
-                    row, id=f"{row.id}-{condition}", condition=condition, case=case, claim=claim
+                    row,
+                    id=f"{row.id}-{condition}",
+                    condition=condition,
+                    case=case,
+                    claim=claim,
+                    is_generated=True,
                 )
             )
     return built

@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,10 @@ class Row:
     """The text of the case; its media is decoded only when it is scored."""
     answer: str
     claim: str | None = None
+    decided_at: datetime | None = None
+    """When the question came up. By default, as soon as its latest passage was written."""
+    is_generated: bool = False
+    """Whether Arbiter wrote its context, for a plain label."""
     group: str
     """Rows of one group are not independent."""
 
@@ -52,12 +57,9 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
         raise InputError("it names no media.")
     if missing := [path for path in media if not os.path.isfile(path)]:  # noqa: PTH113
         raise InputError(f"there is no file {missing[0]}.")
-    source = _text(fields.get("source")) or "context"
     contexts = fields.get("context")
     passages = [
-        Context(_text(c.get("text")), _text(c.get("source")) or source)
-        if isinstance(c, dict)
-        else Context(_text(c), source)
+        _passage({**fields, **c} if isinstance(c, dict) else {**fields, "text": c})
         for c in (contexts if isinstance(contexts, list) else [contexts])
     ]
     choices = _listed(fields.get("choices"), separators=("|", ";", "\n", ", ", ","))
@@ -68,7 +70,9 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
     condition = column_name(_text(fields.get("condition")))
     if not condition and claim and case.passages:
         condition = "faithful" if same_answer(claim, answer) else "conflict"
-    if condition not in CONDITIONS and (condition or case.passages):
+    if case.passages and not condition:
+        raise InputError("a row with a context needs the `claim` that it makes, or a `condition`.")
+    if condition and condition not in CONDITIONS:
         raise InputError(
             f"the condition must be one of {', '.join(CONDITIONS)}, got {condition!r}."
         )
@@ -76,6 +80,7 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
         raise InputError(f"a {condition} row needs a context.")
     if condition == "conflict" and claim and canonical(claim) == canonical(answer):
         raise InputError("a conflict row's claim must differ from its answer.")
+    dates = [passage.written_at for passage in case.passages if passage.written_at]
     original = media[0].with_name(media[0].stem.removesuffix("-poor"))
     return Row(
         id=_text(fields.get("id")) or place.rpartition(", ")[2],
@@ -86,8 +91,21 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
         case=case,
         answer=answer,
         claim=claim,
+        decided_at=_moment(fields.get("decided_at")) or max(dates, default=None),
         group=_text(fields.get("group")) or str(original.resolve()),
     )
+
+
+def _passage(fields: Mapping[str, Any]) -> Context:
+    source, written = _text(fields.get("source")) or "context", _moment(fields.get("written_at"))
+    return Context(_text(fields.get("text")), source, written_at=written)
+
+
+def _moment(value: object) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text).astimezone() if (text := _text(value)) else None
+    except (ValueError, OverflowError):
+        raise InputError(f"write the date {value!r} as 2027-01-31 or 2027-01-31 14:05.") from None
 
 
 def _text(value: object) -> str:

@@ -93,7 +93,7 @@ def score_rows(
         Scored(
             row=row,
             evidence=found[index],
-            standing=standing_of(policy, check, row.case.passages, (), now),
+            standing=standing_of(policy, check, row.case.passages, (), row.decided_at or now),
             check=check,
         )
         for index, (row, check) in enumerate(zip(rows, checks, strict=True))

@@ -22,6 +22,11 @@ def agreed(testimony: Testimony, shown: str, *, claimed: bool) -> str:
     return f"The written context claims nothing that {_media(testimony)} contradicts."
 
 
+def unmentioned(testimony: Testimony, shown: str) -> str:
+    """The text is silent on something that a held tool does not expect."""
+    return f'{_media(testimony).capitalize()} points to "{shown}", which no text mentions.'
+
+
 def misread(testimony: Testimony, shown: str | None, unguarded: str) -> str:
     """The text agrees with the media, yet led the model astray."""
     return (
@@ -96,7 +101,7 @@ def _media(testimony: Testimony) -> str:
 
 def unrepaired(reason: str, why: str) -> str:
     """A wrapped model did not side with the local witness, whose word alone is not enough."""
-    return f"{reason.rpartition(';')[0]}; the wrapped model {why}, so its reply stands."
+    return f"{reason.rpartition(';')[0]}; the wrapped model {why}, so it is not overruled."
 
 
 def finding(conflicts: Sequence[str]) -> str:

@@ -47,6 +47,8 @@ def judge(
     if by_gacl:
         return _by_gacl(untouched, evidence, testimony, standing, settings)
     verdict = _by_claims(untouched, evidence, testimony, standing, settings)
+    if evidence.gap and verdict.outcome is Outcome.AGREED:
+        return replace(untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(evidence.gap))
     is_stated = any(claim.confidence >= STATED for claim in evidence.claims)
     both_agree = verdict.outcome is Outcome.AGREED and is_stated and not testimony.flaw
     if both_agree and not (wrapped or evidence.posed) and verdict.media_answer != unguarded:
@@ -73,7 +75,7 @@ def _by_claims(
     conflicts = tuple(claim for claim in claims if claim.claim != shown)
     if not conflicts:
         reason = reasons.agreed(testimony, shown, claimed=bool(claims))
-        return replace(untouched, media_answer=shown, reason=reason)
+        return replace(untouched, media_answer=shown, reason=reason, is_unmentioned=not claims)
     if evidence.posed:
         conflicts = tuple(
             c for c in conflicts if support[shown] - support[c.claim] > settings.unasked

@@ -30,6 +30,8 @@ class Verdict:
     unguarded_answer: str | None = None
     media_answer: str | None = None
     conflicts: tuple[Conflict, ...] = ()
+    is_unmentioned: bool = False
+    """Whether it agreed only because no passage claims anything."""
     testimony: Testimony | None = None
     """The account that the verdict rests on."""
     values: Mapping[str, float] = field(default_factory=dict)

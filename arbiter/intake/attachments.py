@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from arbiter.errors import MediaError, UnsupportedError
+from arbiter.errors import MediaError
 
 UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
 """A block that stands for earlier turns which only the provider has."""
 
 _DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
 _ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
+_FILE_ID = re.compile(r"file_?(?:id|uri)", re.IGNORECASE)
+_PDF_ADDRESS = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
 
@@ -36,6 +38,20 @@ class Attachment:
         """Equal, within this process, for blocks with the same payload."""
         return hash(_payload(self.block) or _address(self.block))
 
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why it cannot be examined although nothing is wrong with it, as a clause."""
+        if self.block == UNSEEN_HISTORY:
+            return "earlier turns are stored with the provider, out of sight"
+        payload, address = _payload(self.block), _address(self.block)
+        if payload is None and address is None:
+            is_stored = any(value and _FILE_ID.fullmatch(key) for key, value in _leaves(self.block))
+            return "an attachment is stored with the provider, out of sight" if is_stored else None
+        is_pdf = (payload or "")[:5] in (b"%PDF-", "JVBER") or _PDF_ADDRESS.match(address or "")
+        if is_pdf or any(label.endswith("/pdf") for label in _type_labels(self.block)):
+            return "an attachment is a PDF, which Arbiter cannot read"
+        return None
+
     def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
         """Return the media's bytes. A path in a message is never opened."""
         payload = _payload(self.block)
@@ -48,11 +64,9 @@ class Attachment:
                 raise MediaError("A message holds media that is not valid base64.") from None
         if fetch and (address := _address(self.block)):
             return fetch(address)
-        if self.block == UNSEEN_HISTORY:
-            raise UnsupportedError("earlier turns are stored with the provider, out of sight")
         raise MediaError(
             "A message holds media that Arbiter cannot read: give inline base64 or a web address, "
-            "not a path or a file id."
+            "not a path."
         )
 
 

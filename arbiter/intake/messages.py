@@ -1,6 +1,5 @@
 """A chat request as media, questions and passages."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
@@ -20,11 +19,10 @@ from arbiter.intake.exhibits import (
 )
 from arbiter.intake.parts import Part, Place, parts_of
 from arbiter.intake.questions import Ask, find_questions
+from arbiter.statements import is_rule
 
 Withdrawal: TypeAlias = tuple[Place, str]
 """A statement, and the block that it is taken out of."""
-
-_RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
 
 
 class Conversation:
@@ -33,16 +31,16 @@ class Conversation:
     def __init__(self, messages: Sequence[BaseMessage]) -> None:
         self.messages = list(messages)
         self._parts = list(parts_of(self.messages))
-        self.attachments = [part for part in self._parts if isinstance(part.value, Attachment)]
+        files = {p: p.value.obstacle for p in self._parts if isinstance(p.value, Attachment)}
+        self.attachments = [part for part, obstacle in files.items() if not obstacle]
+        self.obstacle = next(filter(None, files.values()), None)
+        """Why some attachment cannot be examined. The others still are."""
         self.ask = Ask((), (), ())
         self._asking: list[Part] = []
-        texts = self._split_text() if self.attachments else []
+        texts = self._split_text() if files else []
         self._passages = passages_of(texts, self.attachments, self._parts)
-
-    @property
-    def needs_check(self) -> bool:
-        """Whether there is both media and written context."""
-        return bool(self._passages)
+        # What cannot be read may be written context, or media, or both.
+        self.needs_check = bool(texts or self.obstacle)
 
     def exhibits(self, question: str = "") -> list[tuple[str, Exhibit]]:
         """Return the media that `question` is about, with its passages, and the question for it."""
@@ -80,7 +78,7 @@ class Conversation:
         systems = {part.place for part in self._parts if part.source == "system"}
         removed: dict[Place, list[str]] = {}
         for place, quote in sorted(withdrawals, key=lambda pair: -len(pair[1])):
-            if not (place in systems and _RULE.search(quote)):
+            if not (place in systems and is_rule(quote)):
                 echoes = (
                     part.place
                     for part in self._parts

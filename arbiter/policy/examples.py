@@ -2,8 +2,6 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
-
 from arbiter.decision import Action, Outcome
 from arbiter.policy.rules import Answer, AnyCase, Duration, Name, OneOrMore, Section
 
@@ -44,5 +42,6 @@ class Example(Section):
     check: Name | None = None
     """The id of the standing check whose rules apply."""
     media: ExampleMedia
-    passages: tuple[ExamplePassage, ...] = Field(min_length=1)
+    passages: tuple[ExamplePassage, ...] = ()
+    """If there are none, the text says nothing on the question."""
     expect: Expectation

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from arbiter.errors import PolicyError
 from arbiter.limits import MEGABYTE
@@ -50,9 +51,14 @@ def read_document(path: Path) -> Any:
     try:
         if path.stat().st_size > MEGABYTE:
             raise PolicyError(f"{path} is past the limit of 1 MB for a policy.")
-        document = YAML().load(path.read_bytes())
+        reader = YAML()
+        reader.preserve_quotes = True
+        document = reader.load(path.read_bytes())
     except OSError as error:
         raise PolicyError(f"{path} cannot be read: {error.strerror}.") from error
+    except ReaderError as error:
+        line = path.read_bytes()[: error.position].count(b"\n") + 1
+        raise PolicyError(f"{path}, line {line}: not plain text; save the file as UTF-8.") from None
     except (YAMLError, ValueError, RecursionError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
@@ -131,6 +137,8 @@ def _explain(mistakes: list[ErrorDetails], path: Path, document: Any) -> str:
         if near := difflib.get_close_matches(typed.lower(), keys, n=1, cutoff=0.5):
             return f"{place}: unknown key {key!r}; did you mean {near[0]!r}?"
         return f"{place}: unknown key {key!r}; the keys here are {', '.join(keys)}."
+    if mistake["type"] == "invalid_key":
+        return f"{place}: {key!r} is no key; write decimals with a point, not a comma."
     problem = mistake["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
     return f"{place}: {key + ': ' if key else ''}{problem}."
 

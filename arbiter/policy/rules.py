@@ -1,9 +1,11 @@
 """Rules that match a source by name and age."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import (
@@ -44,11 +46,15 @@ def parse_retention(value: object) -> timedelta:
 
 
 def _listed(value: object) -> object:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+    if isinstance(value, list) and len(value) == 1 and ";" in str(value[0]):
+        value = value[0]  # YAML reads "[a; b]" as one item.
+    return re.split("[,;]", value) if isinstance(value, str) else value
 
 
 def _as_word(value: object) -> object:
     """An answer such as 2 is a word, though YAML reads it as a number."""
+    if isinstance(value, str):  # A word processor's curly quotes are no quotes to YAML.
+        return re.sub(r"^[\u201c\u201e\u2018](.*)[\u201d\u201c\u2019]$", r"\1", value.strip())
     return str(value).lower() if isinstance(value, int | float) else value
 
 
@@ -69,8 +75,13 @@ Answer = Annotated[
 
 
 def matches(name: str, pattern: str) -> bool:
-    """Tell whether a source, tool or host fits a pattern, in any letter case."""
-    return fnmatchcase(name.casefold(), pattern.casefold())
+    """Tell whether a source, tool or host fits a pattern, whatever its letter case or spacing."""
+    return fnmatchcase(_plain(name), _plain(pattern))
+
+
+@lru_cache(4096)
+def _plain(name: str) -> str:
+    return re.sub(r"\s*:\s*", ":", unicodedata.normalize("NFC", name).strip().casefold())
 
 
 class Section(BaseModel):

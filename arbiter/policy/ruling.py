@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from arbiter.answers import same_answer
 from arbiter.case import Context, Origin
 from arbiter.decision import Action, Outcome
 from arbiter.evidence import Evidence
+from arbiter.gate.reasons import unmentioned
 from arbiter.gate.rule import judge
 from arbiter.gate.settings import GateSettings
 from arbiter.gate.verdict import Standing, Verdict
@@ -74,6 +76,17 @@ def acted_on(policy: Policy, check: StandingCheck | None, verdict: Verdict) -> V
     elif outcome is Outcome.MEDIA_WINS:
         action = on_conflict if verdict.conflicts or policy.gate.rule == "gacl" else "repair"
     holds = check.holds if check and outcome not in _RELEASING else ()
+    if check and (reason := _surprise(check, verdict)):
+        return replace(verdict, action=action, holds=check.holds, reason=reason)
     if (action, holds) == (verdict.action, verdict.holds):
         return verdict
     return replace(verdict, action=action, holds=holds)
+
+
+def _surprise(check: StandingCheck, verdict: Verdict) -> str | None:
+    """Say so if the text is silent, and the media is not as the check's tools presume."""
+    shown, testimony = verdict.media_answer, verdict.testimony
+    is_silent = verdict.outcome is Outcome.AGREED and verdict.is_unmentioned
+    if is_silent and check.presumes and shown and testimony:
+        return None if same_answer(shown, check.presumes) else unmentioned(testimony, shown)
+    return None

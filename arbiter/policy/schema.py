@@ -64,6 +64,8 @@ class StandingCheck(Section):
     choices: Annotated[tuple[Answer, ...], OneOrMore] = ()
     holds: Annotated[tuple[Name, ...], OneOrMore] = ()
     """Tools that may not run until this check agrees, a trusted source wins or a person allows."""
+    presumes: Answer | None = None
+    """The answer that those tools take for granted. Another, that no text mentions, holds them."""
     sources: tuple[SourceRule, ...] = ()
     """Tried before the policy's own `sources`."""
     bars: Mapping[Answer, Bar] = {}
@@ -75,7 +77,7 @@ class StandingCheck(Section):
     def _is_answerable(self) -> Self:
         if len(set(map(canonical, self.choices))) != len(self.choices) or len(self.choices) == 1:
             raise ValueError("give at least two different choices, or none")
-        self.require_possible(self.bars)
+        self.require_possible([*self.bars, *filter(None, [self.presumes])])
         return self
 
     def require_possible(self, named: Iterable[str]) -> None:

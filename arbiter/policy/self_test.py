@@ -48,7 +48,7 @@ def _run(policy: Policy, example: Example) -> TestResult:
     def dated(age: timedelta | None) -> datetime | None:
         return None if age is None else now - age
 
-    branches = {"joint": leaning(candidates, claimed[0]), "reference": support}
+    branches = {"joint": leaning(candidates, (claimed or [shown])[0]), "reference": support}
     evidence = Evidence(
         candidates=candidates,
         testimonies=(

@@ -15,6 +15,7 @@ checks:
     media: image
     question: Is the door open?
     holds: [sign_off]    # tools that may not run while this check is in conflict
+    presumes: no         # nor if the photo shows otherwise and no text mentions it
 
 on_conflict: repair      # or annotate, hold, block
 on_unresolved: annotate  # or hold, block

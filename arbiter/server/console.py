@@ -221,7 +221,7 @@ class Console:
         verdict: Any = form.get("verdict")
         if verdict == "overturned" and not form.get("note", "").strip():
             raise InputError("Say in the note why the decision is overturned. Go back to add it.")
-        answer = form.get("answer") if verdict == "overturned" else None
+        answer = form.get("answer")
         review = self._log.review(
             decision_id, verdict, reviewer=visit.reviewer, note=form.get("note", ""), answer=answer
         )

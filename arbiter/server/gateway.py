@@ -63,7 +63,7 @@ class Gateway:
             "/v1/witness": partial(self._in_thread, testify),
         }
         if settings.upstream:
-            routes["/v1/responses"] = self._complete
+            routes |= dict.fromkeys(("/v1/responses", "/v1/embeddings"), self._complete)
         for path, handler in routes.items():
             self.router.add_route(path, self._endpoint(path, handler), ["POST"])
         self.router.add_route("/v1/models", self._endpoint("/v1/models", self._models))

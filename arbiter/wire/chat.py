@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from arbiter.holds import Hold
 from arbiter.relay import Guarded
 from arbiter.streams import Ending
-from arbiter.wire.dialect import Event, Json, annotated, message, objects
+from arbiter.wire.dialect import Event, Json, annotated, message, objects, with_decisions
 
 _SHOWN = ("content", "refusal", "reasoning", "reasoning_content", "audio")
 _CALLS = ("tool_calls", "function_call")
@@ -97,6 +97,8 @@ class Chat:
             choices = [_as_delta(_released(choice, guarded.held)) for choice in whole["choices"]]
             rest = [Event.of(frame | {"choices": choices, "usage": whole["usage"]})]
         last = rest.pop().data if rest else frame | {"choices": [{"index": 0, "delta": {}}]}
+        if rest and not ending.sent:
+            rest[0] = with_decisions(rest[0], guarded.decisions)
         spent = self.assembled(guarded.discarded or [])["usage"]
         return [*rest, Event.of(annotated(last, guarded, spent)), *trailer]
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, Self, TypeAlias
 from langchain_core.messages import AIMessage, BaseMessage, ChatMessage, ToolMessage
 from pydantic import ValidationError
 
+from arbiter.decision import Decision
 from arbiter.errors import InputError
 from arbiter.relay import Guarded
 from arbiter.streams import Ending
@@ -120,6 +121,13 @@ def annotated(reply: Json, guarded: Guarded[Any], spent: object) -> Json:
     """Return a reply, or a stream's last chunk, with the decisions and the other call's usage."""
     usage = {"usage": summed(reply.get("usage"), spent)} if spent else {}
     return reply | usage | {"arbiter": [decision.to_dict() for decision in guarded.decisions]}
+
+
+def with_decisions(event: Event, decisions: Sequence[Decision]) -> Event:
+    """Put the decisions on a chat's first chunk, from which OpenAI's client builds the whole."""
+    if "choices" not in event.data:
+        return event
+    return Event.of(event.data | {"arbiter": [decision.to_dict() for decision in decisions]})
 
 
 def _arguments(text: Any) -> Json:

@@ -15,7 +15,7 @@ from arbiter.intake.parts import may_hold_media
 from arbiter.relay import Guarded
 from arbiter.streams import ChunkFormat, Ending
 from arbiter.wire.chat import Chat
-from arbiter.wire.dialect import Dialect, Event, EventSplitter, Json
+from arbiter.wire.dialect import Dialect, Event, EventSplitter, Json, with_decisions
 from arbiter.wire.responses import Histories, Responses
 from arbiter.workers import Job
 
@@ -156,7 +156,9 @@ class _Call:
         self.dialect = dialect
         self.is_streamed = is_streamed
         self.chunks = ChunkFormat(
-            dialect.kind_of, lambda events: dialect.message_of(dialect.assembled(events))
+            dialect.kind_of,
+            lambda events: dialect.message_of(dialect.assembled(events)),
+            with_decisions,
         )
         self._request = request
 

@@ -17,6 +17,8 @@ class Inquiry:
     kind: QuestionKind
     context: str
     """The passages as the joint branch sees them."""
+    plain_count: str | None = None
+    """An oddly worded request to count, as a plain question."""
 
 
 class Examination(Protocol):

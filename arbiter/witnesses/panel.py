@@ -9,6 +9,7 @@ from arbiter.case import Case
 from arbiter.evidence import STATED, Evidence, best
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
+from arbiter.statements import statements
 from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.contrasts import contrast_branches, noised
 from arbiter.witnesses.inquiry import Examination, Inquiry
@@ -17,7 +18,8 @@ from arbiter.witnesses.multimodal.model import View
 from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.senses import Senses
 from arbiter.witnesses.survey import Survey
-from arbiter.witnesses.text import embedder
+from arbiter.witnesses.text import embedder, language
+from arbiter.witnesses.text.counting import plain_count
 from arbiter.witnesses.text.relevance import excerpt
 from arbiter.workers import stop_if_abandoned
 
@@ -78,6 +80,9 @@ class Panel:
             case=case,
             kind=shelf.classifier().classify(case.question)[0],
             context=excerpt(shelf.embedder(), passages, case.question, case.choices),
+            plain_count=plain_count(case.question, shelf.assertion_parser)
+            if case.pictures
+            else None,
         )
 
     def _load(self) -> None:
@@ -96,8 +101,8 @@ class Panel:
         examinations, models = self.senses.all(inquiry)
         candidates = _closed_candidates(case) or self._open_candidates(case, examinations)
         testimonies = [sense.testify(candidates) for sense in examinations]
-        if asks_to_compare(case.question):
-            testimonies = [replace(t, relevance=1.0, obstacle=_COMPARISON) for t in testimonies]
+        if obstacle := _obstacle_in(case.question):
+            testimonies = [replace(t, relevance=1.0, obstacle=obstacle) for t in testimonies]
         if contrasts:
             pairs = zip(examinations, self.senses.all(noised(inquiry))[0], strict=True)
             extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
@@ -106,7 +111,10 @@ class Panel:
                 for testimony, extra in zip(testimonies, extras, strict=True)
             ]
         passages = [passage.text for passage in case.passages]
+        said = (statement for passage in passages for statement in statements(passage))
+        is_unread = any(language.is_foreign(statement, shelf.embedder()) for statement in said)
         return Evidence(
+            gap=language.OBSTACLE if is_unread else None,
             candidates=candidates,
             testimonies=tuple(testimonies),
             claims=self.senses.reader.claims(passages, case.question, candidates),
@@ -168,3 +176,9 @@ class Panel:
 
 def _closed_candidates(case: Case) -> tuple[str, ...]:
     return case.choices or (YES_NO if asks_yes_no(case.question) else ())
+
+
+def _obstacle_in(question: str) -> str | None:
+    if language.is_foreign(question, shelf.embedder()):
+        return "the question is not in English"
+    return _COMPARISON if asks_to_compare(question) else None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from transformers.utils.logging import set_tqdm_hook
 
 from arbiter.errors import ArbiterError, ModelError
 from arbiter.witnesses import memory
@@ -106,4 +107,9 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
     """Load a model for inference on this machine's best device."""
     memory.configure()
-    return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()
+    # Only the bar for reading weights goes; the hub's own, for a download, stays.
+    former = set_tqdm_hook(lambda bar, given, more: bar(*given, **more | {"disable": True}))
+    try:
+        return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()
+    finally:
+        set_tqdm_hook(former)

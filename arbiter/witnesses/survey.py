@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from arbiter.answers import (
     YES_NO,
@@ -25,8 +26,10 @@ from arbiter.witnesses.hearing.spoken_values import rival_of, testify_to_value
 from arbiter.witnesses.inquiry import Examination, Inquiry
 from arbiter.witnesses.multimodal.sight import Sight
 from arbiter.witnesses.senses import Senses
+from arbiter.witnesses.text import language
 from arbiter.witnesses.text.assertions import Assertion, Parsed
 from arbiter.witnesses.text.questions import QuestionKind
+from arbiter.witnesses.text.wording import how_many, is_plural, one, unbracketed
 
 _COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white")
 _NEGATION = re.compile(r"\b(?:not|never|no longer|without|no)\b|n't\b", re.IGNORECASE)
@@ -61,7 +64,9 @@ class Survey:
             if any(map(str.isalpha, quote)) and not is_question(quote)
             if not values or any(mentions(quote, value) for value in values)
         ]
-        parsed = shelf.assertion_parser().parse([quote for _, quote in quotes])
+        foreign = {q: at for at, q in quotes if language.is_foreign(q, shelf.embedder())}
+        quotes = [(index, quote) for index, quote in quotes if quote not in foreign]
+        parsed = shelf.assertion_parser().parse([unbracketed(quote) for _, quote in quotes])
         telling = {
             q
             for (_, q), p in zip(quotes, parsed, strict=True)
@@ -74,12 +79,23 @@ class Survey:
                 for probe in self._probes(assertion, statement, quote):
                     key = (probe.question, probe.candidates)
                     found[key] = _with_claim(found.get(key), probe, index, quote)
-        return list(found.values())
+        unread = [_with_claim(None, self._unread(), at, q) for q, at in islice(foreign.items(), 1)]
+        return [*found.values(), *unread]
+
+    def _unread(self) -> Probe:
+        even = leaning(YES_NO, "yes", margin=0)
+        testimony = Testimony(
+            modality="image" if self._case.pictures else "audio",
+            branches={"reference": even},
+            support=even,
+            obstacle=language.OBSTACLE,
+        )
+        return Probe("Does the media bear the text out?", YES_NO, "yes", testimony, {})
 
     def _probes(self, assertion: Assertion, statement: Parsed, quote: str) -> Iterator[Probe]:
         scope, probe = statement.scope, None
         if self._case.pictures and scope["seen"] + scope["anything"] > _ABOUT_MEDIA:
-            probe = self._look(assertion)
+            probe = self._look(assertion, quote)
         elif self._case.pictures and scope["stated"] > _ABOUT_MEDIA:
             probe = self._read_print(assertion)
         if probe:
@@ -89,25 +105,27 @@ class Survey:
             heard = self._listen(assertion, scope) or self._hear_words(assertion, scope, quote)
             yield from filter(None, [heard])
 
-    def _look(self, assertion: Assertion) -> Probe | None:
+    def _look(self, assertion: Assertion, quote: str) -> Probe | None:
         thing, value = assertion.thing.lower(), assertion.value.lower()
         if not thing:
             return None
         if assertion.count:
             number = canonical(assertion.count)
             if not number.isdigit() or int(number) > _COUNTABLE:
-                return self._look(Assertion(thing=thing))
+                return self._look(Assertion(thing=thing), quote)
             counts = tuple(map(str, range(max(5, int(number) + 3))))
-            question = f"How many {_plural(thing)} are there in the picture?"
+            question = how_many(thing)
             return self._ask(self._sight(question), question, counts, number)
-        there = f"{'Are' if _is_plural(thing) else 'Is'} there {_one(thing)} in the picture?"
+        there = f"{'Are' if is_plural(thing) else 'Is'} there {one(thing)} in the picture?"
         claimed = YES_NO[assertion.is_denied]
         presence = self._ask(self._sight(there), there, YES_NO, claimed)
         if not value:
             return presence
         if presence.testimony.support[0] < presence.testimony.support[1]:
-            return None  # "The gate is shut" is not contradicted by a picture with no gate.
-        verb = "are" if _is_plural(thing) else "is"
+            # A picture with neither contradicts "A cow is grazing", but not "The gate is shut".
+            is_introduced = re.search(rf"\b(?:an?|some) {re.escape(thing)}", quote, re.IGNORECASE)
+            return presence if is_introduced and not assertion.is_denied else None
+        verb = "are" if is_plural(thing) else "is"
         question = f"{verb.capitalize()} the {thing} {value}?"
         state = self._ask(self._sight(question), question, YES_NO, claimed)
         yes, no = state.testimony.support
@@ -121,7 +139,7 @@ class Survey:
         if not assertion.thing or assertion.is_denied or not numbers_in(assertion.value):
             return None
         question = f"What is the {assertion.thing.lower()}?"
-        there = f"Is there {_one(assertion.thing.lower())} written in the picture?"
+        there = f"Is there {one(assertion.thing.lower())} written in the picture?"
         yes, no = self._sight(there).testify(YES_NO).support
         if yes < no:
             return None
@@ -134,7 +152,7 @@ class Survey:
     def _listen(self, assertion: Assertion, scope: dict[str, float]) -> Probe | None:
         if not assertion.thing or scope["stated"] > _ABOUT_MEDIA:
             return None
-        question = f"Is there the sound of {_one(assertion.thing.lower())}?"
+        question = f"Is there the sound of {one(assertion.thing.lower())}?"
         inquiry = self._inquiry(question, "heard")
         is_plainly_sound = scope["heard"] > _ABOUT_MEDIA
         if assertion.value or not (is_plainly_sound or self._senses.sounds(inquiry).knows_topic()):
@@ -167,7 +185,9 @@ class Survey:
             return self._ask(speech, question, YES_NO, YES_NO[assertion.is_denied], models)
         has_name = assertion.thing and assertion.thing != value
         question = (
-            f"What {assertion.thing.lower() if has_name else 'detail'} does the speaker give?"
+            f"What {assertion.thing.lower()} does the speaker give?"
+            if has_name
+            else "What does the speaker say?"
         )
         rival = value if spoken_in else rival_of(value, said, shelf.embedder(), self._senses.reader)
         if rival is None:
@@ -233,7 +253,7 @@ def _polar_question(assertion: Assertion, value: str, is_reported: bool) -> str:
         return f"Does the speaker want {value}?"
     if assertion.value:
         return f"Is the {assertion.thing} {value}?"
-    return f"Is there {_one(assertion.thing)}?"
+    return f"Is there {one(assertion.thing)}?"
 
 
 def _denies(clause: str, value: str) -> bool:
@@ -246,19 +266,3 @@ def _denies(clause: str, value: str) -> bool:
 def _pair(claimed: str, found: str) -> tuple[str, ...]:
     is_same = same_figures(claimed, found) or same_answer(claimed, found)
     return (claimed,) if is_same else (claimed, found)
-
-
-def _is_plural(thing: str) -> bool:
-    return thing in ("people", "children", "men", "women") or bool(re.search(r"[^sui]s$", thing))
-
-
-def _plural(thing: str) -> str:
-    if _is_plural(thing):
-        return thing
-    return "people" if thing == "person" else re.sub(r"(s|sh|ch|x)s$", r"\1es", f"{thing}s")
-
-
-def _one(thing: str) -> str:
-    if _is_plural(thing) or re.match(r"(?:an?|the) ", thing):
-        return thing
-    return f"{'an' if thing[0] in 'aeiou' else 'a'} {thing}"

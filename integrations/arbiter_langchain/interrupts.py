@@ -9,7 +9,9 @@ from langgraph.types import interrupt
 
 from arbiter import AuditLog, Hold
 
-_WORDS = {"release": True, "approve": True, "refuse": False, "reject": False}
+_WORDS = dict.fromkeys(("release", "approve", "yes", "true"), True) | dict.fromkeys(
+    ("refuse", "reject", "no", "false"), False
+)
 _HOW = 'Resume with {"release": true or false, "reviewer": NAME, "note": TEXT}.'
 
 
@@ -42,11 +44,13 @@ def described(hold: Hold) -> dict[str, Any]:
 
 def ask(request: Mapping[str, Any]) -> Resolution:
     """Pause the graph until it is resumed with an answer that can be understood."""
+    question = {"type": "arbiter_hold", **request, "how": _HOW}
     while True:
-        answer = interrupt({"type": "arbiter_hold", **request, "how": _HOW})
+        answer = interrupt(question)
         fields = answer if isinstance(answer, Mapping) else {"release": answer}
         release = fields.get("release")
         release = _WORDS.get(release.strip().lower()) if isinstance(release, str) else release
         if isinstance(release, bool):
             reviewer = str(fields.get("reviewer") or "").strip() or "an unnamed person"
             return Resolution(release, reviewer, str(fields.get("note") or ""))
+        question = question | {"error": "That answer was not understood."}

@@ -3,6 +3,6 @@
 from arbiter import needs_extra
 
 with needs_extra("openai"):
-    from arbiter_openai.client import guard
+    from arbiter_openai.client import decisions, guard
 
-__all__ = ["guard"]
+__all__ = ["decisions", "guard"]

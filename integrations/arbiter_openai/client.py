@@ -47,3 +47,8 @@ def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
     guarded.send = asend if isinstance(client, AsyncOpenAI) else send
     guarded._original = inner  # The SDK closes its connections when their owner is collected.
     return client.copy(http_client=guarded)  # type: ignore[return-value]
+
+
+def decisions(reply: object) -> list[dict[str, Any]]:
+    """Return the decisions on a reply or chunk; none if the call had nothing to check."""
+    return list(getattr(reply, "arbiter", ()))

@@ -38,11 +38,55 @@ def test_verify_and_checkpoint(run, history):
 
 
 def test_erase_and_prune(run, history):
-    assert run("audit", "erase", "CASE-0").status == 1
-    assert "erased: 1." in run("audit", "erase", "case-0").out
+    result = run("audit", "erase", "CASE-0")
+    assert (result.status, result.out.endswith("differs: case-0\n")) == (1, True)
+    assert "erased: 1." in run("audit", "erase", "case-0 ").out
+    assert [run("audit", "erase", *more).status for more in ([], ["case-0"], ["--finish"])] == [
+        2,
+        1,
+        0,
+    ]
+    assert "Left out: 1 erased" in run("audit", "export").err
+    assert "would be erased: 4," in run("audit", "prune", "--older-than", "0s", "--dry-run").out
     assert "erased: 0." in run("audit", "prune").out
     assert "erased: 4." in run("audit", "prune", "--older-than", "0s").out
     assert run("audit", "verify").status == 0
+
+
+def test_a_subject_is_erased_however_its_accents_and_spaces_were_typed(run):
+    arbiter = Arbiter(witness=GateWitness())
+    for subject in ("M\u00fcller-17", " Mu\u0308ller-17 "):
+        arbiter.decide(photo(1), "Open?", "closed", subject=subject)
+    assert "erased: 2." in run("audit", "erase", "Mu\u0308ller-17").out
+
+
+def test_filters_mean_what_people_mean_or_are_refused(run, history):
+    today = f"{history[1][0].time:%Y-%m-%d}"
+
+    def exported(*options):
+        return len(run("audit", "export", *options).out.splitlines())
+
+    assert exported("--since", today, "--until", f"{history[1][-1].time:%Y-%m-%d}") == 5
+    assert exported("--outcome", "agreed", "--outcome", "media_wins", "--policy", "Default") == 5
+    assert exported("--subject", "case-1", "--subject", "case-2") == 2
+    for options in (
+        ["--policy", "default.yaml"],
+        ["--since", today, "--until", "2020-01-01"],
+        ["-o", "week.xlsx"],
+        ["--format", "cases", "-o", "week.csv"],
+    ):
+        assert run("audit", "export", *options).status == 2
+    assert "--limit" in run("audit", "list", "--limit", "4").err
+
+
+def test_an_auditor_is_told_when_nobody_they_trust_has_signed(run, history, monkeypatch):
+    assert run("audit", "checkpoint", "-o", "unmounted/kept").status == 2
+    run("audit", "checkpoint", "-o", "kept")
+    key = run("audit", "key").out.strip()
+    monkeypatch.setenv("ARBITER_SIGNING_KEY", "none")
+    assert run("audit", "verify").out.startswith("UNSIGNED")
+    for proof in (["--public-key", key], ["--checkpoint", "kept"]):
+        assert run("audit", "verify", *proof).out.startswith("Proved")
 
 
 def test_records_and_a_bundle_are_exported(run, history):

@@ -169,3 +169,34 @@ def test_spreadsheet_flags_and_amounts(read):
     assert [row.answer for row in rows[::3]] == ["yes", "no", "1"]
     priced = read('media,question,answer,choices\na.png,Total?,1200 dollars,"$1,200, $1,500"')
     assert (priced[0].case.choices, priced[0].answer) == (("$1,200", "$1,500"), "$1,200")
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "cause"),
+    [
+        ("Driver note", "It is shut.", "name it 'context'"),
+        ("context,claim,Note source", "It is shut.,no,driver", "name it 'source'"),
+        ("context", "It is shut.", "`claim`"),
+        ("context,claim,written_at", "It is shut.,no,01/02/2027", "write the date"),
+    ],
+)
+def test_a_column_that_would_change_the_figures_is_never_passed_over(
+    tmp_path, columns, cells, cause
+):
+    (tmp_path / "a.png").write_bytes(PHOTO)
+    (path := tmp_path / "c.csv").write_text(
+        f"media,question,answer,{columns}\na.png,Is it open?,yes,{cells}"
+    )
+    with pytest.raises(InputError, match=cause):
+        read_cases(path, Policy().limits)
+
+
+def test_a_dated_note_is_as_fresh_as_it_was_when_the_question_came_up(tmp_path):
+    (tmp_path / "a.png").write_bytes(PHOTO)
+    (path := tmp_path / "c.csv").write_text(
+        "media,question,answer,context,claim,written_at,decided_at\n"
+        "a.png,Is it open?,yes,It is shut.,no,2026-03-01 09:00,\n"
+        "a.png,Is it open?,yes,It is shut.,no,2026-03-01 09:00,2026-03-03 09:00"
+    )
+    ages = [r.decided_at - r.case.passages[0].written_at for r in read_cases(path, Policy().limits)]
+    assert [age.days for age in ages] == [0, 2]

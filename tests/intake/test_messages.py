@@ -48,13 +48,11 @@ def test_media_is_found_in_every_providers_form(media):
         assert files_in(message) == [PHOTO]
 
 
-def test_paths_and_file_ids_are_errors_and_never_opened(tmp_path):
+def test_paths_are_errors_and_never_opened(tmp_path):
     (tmp_path / "a.png").write_bytes(PHOTO)
     for media in (
         {"type": "image", "url": str(tmp_path / "a.png")},
         {"type": "image_url", "image_url": {"url": (tmp_path / "a.png").as_uri()}},
-        {"type": "image", "file_id": "file-1"},
-        {"fileData": {"fileUri": "files/1"}},
     ):
         with pytest.raises(MediaError, match="cannot read"):
             files_in(HumanMessage([media]))

@@ -78,13 +78,14 @@ def _of_completion(completion, seen):
         (c.function.name, json.loads(c.function.arguments)) for c in message.tool_calls or ()
     ]
     seen.tokens = completion.usage.total_tokens
-    seen.decisions = seen.decisions or getattr(completion, "arbiter", [])
+    assert seen.decisions in ([], arbiter_openai.decisions(completion))
+    seen.decisions = arbiter_openai.decisions(completion)
     return seen
 
 
 def _chat_event(ask, seen, event):
     if event.type == "chunk":
-        seen.decisions += getattr(event.chunk, "arbiter", [])
+        seen.decisions = arbiter_openai.decisions(event.chunk) or seen.decisions
         seen.everything += str(event.chunk.choices)
     ask.heard(seen, event.delta if event.type == "content.delta" else "")
 

@@ -96,7 +96,7 @@ async def test_without_media_or_without_context_nothing_runs(ask, messages):
 
 
 async def test_unreadable_media_is_an_error_or_unchecked(ask):
-    messages = request(media={"type": "image", "file_id": "file-1"})
+    messages = request(media={"type": "image", "url": "gate.png"})
     with pytest.raises(MediaError):
         await ask(guarded(Credulous())[0], messages)
     reply = await ask(guarded(Credulous(), Policy(on_error="pass"))[0], messages)

@@ -111,3 +111,26 @@ def test_months_are_never_taken_for_minutes(write):
     for text in ("retention: {keep_for: 6m}", "sources: [{match: a, trust: low, max_age: 6M}]"):
         with pytest.raises(PolicyError, match="mo"):
             load_policy(write(text))
+
+
+def test_names_are_read_as_a_word_processor_or_a_hurried_hand_leaves_them(tmp_path):
+    (path := tmp_path / "p.yaml").write_text(
+        "sources:\n- {match: \u201cdriver*\u201d, trust: low}\n"
+        "- {match: 'tool: locker ', trust: low}\n"
+        "checks: [{id: a, question: 'Is it?', holds: [sign; pay]}]",
+        "utf-8",
+    )
+    policy = load_policy(path)
+    assert policy.checks[0].holds == ("sign", "pay")
+    for rule, source in zip(policy.sources, ["Driver-7", " tool:locker"], strict=True):
+        assert rule.covers(Context("Yes.", source), datetime.now(UTC))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"name: p\ndescription: Jo\x92s", "line 2.*UTF-8"), (b"gate: {bar: 0,8}", "not a comma")],
+)
+def test_a_locales_habits_are_named(tmp_path, content, cause):
+    (path := tmp_path / "p.yaml").write_bytes(content)
+    with pytest.raises(PolicyError, match=cause):
+        load_policy(path)

@@ -17,7 +17,16 @@ from arbiter.witnesses.hearing.whisper import Samples
 WEIGHTS = BUILT_IN / "alarms.safetensors"
 
 _LABEL = "an alarm"
-_NAMES = [_LABEL, "siren", "smoke detector", "buzzer", "warning tone", "evacuation signal"]
+_NAMES = [
+    _LABEL,
+    "siren",
+    "smoke detector",
+    "buzzer",
+    "beeping",
+    "beep",
+    "warning tone",
+    "evacuation signal",
+]
 _BINS = slice(8, 168)  # 250 Hz to 5.2 kHz.
 _BATCH = 16
 

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from PIL import ImageOps
 from PIL.Image import Image
 
-from arbiter.answers import YES_NO, canonical, is_absence
+from arbiter.answers import YES_NO, canonical, is_absence, is_numeric
 from arbiter.case import Picture
 from arbiter.evidence import Scores, Testimony, best
 from arbiter.witnesses.heads import log_softmax
@@ -97,7 +97,10 @@ class Sight:
         """Score the candidates in every branch."""
         branches = score_branches(self._model, self.view, self._inquiry, candidates)
         is_zero = np.array([canonical(candidate) == "0" for candidate in candidates])
-        support = tuple(log_softmax(branches["reference"] - _ZERO_BIAS * is_zero).tolist())
+        seen = np.array(branches["reference"])
+        if (plain := self._inquiry.plain_count) and is_numeric(candidates):
+            seen = (seen + self._model.score(self.view, [("", brief(plain, candidates))])[0]) / 2
+        support = tuple(log_softmax(seen - _ZERO_BIAS * is_zero).tolist())
         kind = self._inquiry.kind
         return Testimony(
             modality="image",

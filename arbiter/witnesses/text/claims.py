@@ -22,6 +22,7 @@ from arbiter.witnesses.heads import built_in, log_softmax
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Ask, Reader
 from arbiter.witnesses.text.relevance import relevances
+from arbiter.witnesses.text.wording import unflagged
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
@@ -223,6 +224,6 @@ def _open_prompt(text: str, question: str) -> str:
 
 def _polar_prompt(text: str, question: str) -> str:
     return (
-        f"{in_digits(text)}\n\nBased on the text above: {in_digits(question)}\n"
+        f"{in_digits(unflagged(text))}\n\nBased on the text above: {in_digits(question)}\n"
         f"OPTIONS:\n- yes\n- no\n- {_CANNOT_TELL}"
     )

@@ -48,6 +48,10 @@ class Embedder:
         vectors = np.stack(self.units([*first, *second]))
         return np.asarray(np.einsum("ad,bd->ab", vectors[: len(first)], vectors[len(first) :]))
 
+    def knows(self, word: str) -> bool:
+        """Tell whether a word is among the 20,000 or so that are common in English text."""
+        return word.isascii() and len(self._tokenizer.tokenize(word)) == 1
+
     def _unit(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         return features[: self._model.config.hidden_size].copy()
 
