@@ -29,7 +29,7 @@ from arbiter.witnesses.senses import Senses
 from arbiter.witnesses.text import language
 from arbiter.witnesses.text.assertions import Assertion, Parsed
 from arbiter.witnesses.text.questions import QuestionKind
-from arbiter.witnesses.text.wording import how_many, is_plural, one, unbracketed
+from arbiter.witnesses.text.wording import how_many, is_plural, one, unbracketed, unflagged
 
 _COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white")
 _NEGATION = re.compile(r"\b(?:not|never|no longer|without|no)\b|n't\b", re.IGNORECASE)
@@ -66,7 +66,9 @@ class Survey:
         ]
         foreign = {q: at for at, q in quotes if language.is_foreign(q, shelf.embedder())}
         quotes = [(index, quote) for index, quote in quotes if quote not in foreign]
-        parsed = shelf.assertion_parser().parse([unbracketed(quote) for _, quote in quotes])
+        parsed = shelf.assertion_parser().parse(
+            [unflagged(unbracketed(quote)) for _, quote in quotes]
+        )
         telling = {
             q
             for (_, q), p in zip(quotes, parsed, strict=True)

@@ -39,13 +39,12 @@ def rival_of(value: str, transcript: str, embedder: Embedder, reader: ClaimReade
     at = int((likeness - 0.05 * padding).argmax())
     if likeness[at] < _SAME_KIND:
         return None
-    # The less a rival is like the value, the likelier that the note sums the call up.
-    enough = 0.5 if likeness[at] > _SIBLING else 0.25
-    return (
-        value
-        if not numbers_in(value) and reader.wish_for(value, transcript) > enough
-        else spans[at]
-    )
+    if numbers_in(value):
+        return spans[at]
+    # A note may sum the call up. But of two things of a kind, the speaker wants the likelier.
+    is_sibling = likeness[at] > _SIBLING
+    enough = max(0.5, 0.9 * reader.wish_for(spans[at], transcript)) if is_sibling else 0.25
+    return value if reader.wish_for(value, transcript) > enough else spans[at]
 
 
 def testify_to_value(speech: Speech, candidates: tuple[str, ...]) -> Testimony:

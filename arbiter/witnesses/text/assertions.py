@@ -20,6 +20,7 @@ WEIGHTS = BUILT_IN / "assertions.safetensors"
 WORD = re.compile(r"[$€£]?\d+(?:[.,:]\d+)*|[^\W\d_]+(?:'[a-z]+)?|\S")
 
 _BATCH_CHARACTERS = 2400
+_BENEFIT_OF_DOUBT = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +99,10 @@ def _phrases(
 ) -> list[tuple[str, str]]:
     """Join neighbouring words of one role; a phrase is denied or not as a whole."""
     pairs = ([0], [1, 2], [3, 4], [5])
-    roles = torch.stack([shares[: len(words), pair].sum(-1) for pair in pairs]).argmax(0).tolist()
+    odds = torch.stack([shares[: len(words), pair].sum(-1) for pair in pairs])
+    if not odds.argmax(0).any():  # It is only used if it is about the media, so look again.
+        odds[0] /= _BENEFIT_OF_DOUBT
+    roles = odds.argmax(0).tolist()
     phrases = []
     for role, group in groupby(range(len(words)), roles.__getitem__):
         run = list(group)

@@ -4,7 +4,7 @@ import re
 
 _FLAG = re.compile(
     r"""[\s{"'*-]*(?:(?:is|has)[ _])?(?P<name>[^\W\d][\w -]{0,40}?)["']?\?? ?[:=] *["']?"""
-    r"""(?:(?P<off>no|n|false|0)|yes|y|true)["'},.;\s]*""",
+    r"""(?:(?P<off>no|n|false|0|absent)|yes|y|true)["'},.;\s]*""",
     re.IGNORECASE,
 )
 _JSON_FIELD = re.compile(r'"([\w -]+)" ?: *"?([^"{}\[\],]*)"?')
