@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from arbiter.cli import options
+from arbiter.lifetime import expect_one_decision
 
 
 def ask(
@@ -21,6 +22,7 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Answer a question about media, guarded against the written context."""
+    expect_one_decision()
     from arbiter import Arbiter, Context
     from arbiter.cli.display import print_json, show_decision
 

@@ -8,6 +8,7 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
+from arbiter.lifetime import is_brief
 from arbiter.witnesses import memory
 
 _ATTENTION = "arbiter_products"
@@ -30,7 +31,12 @@ _ACTIVATIONS = {
 def tune(model: Any) -> Any:
     """Swap in the faster kernels where they apply, and return the model."""
     has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    if model.device.type == "cpu" and model.dtype == torch.bfloat16 and has_onednn:
+    if (
+        model.device.type == "cpu"
+        and model.dtype == torch.bfloat16
+        and has_onednn
+        and not is_brief()
+    ):
         for step in STEPS.values():
             step(model)
         # While any weight still points into the checkpoint's file, all of it stays in memory.
@@ -128,7 +134,8 @@ def _masked(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: A
     """Heads that share their keys are stacked, so the keys need no copies."""
     batch, heads, length, width = query.shape
     scores = query.reshape(batch, key.shape[1], -1, width) @ key.mT
-    weights = (scores.view(batch, heads, length, -1) + mask).softmax(-1).view(scores.shape)
+    masked = scores.view(batch, heads, length, -1) + mask
+    weights = masked.softmax(-1, torch.float32).to(value.dtype).view(scores.shape)
     return (weights @ value).view(batch, heads, length, -1).transpose(1, 2).contiguous()
 
 

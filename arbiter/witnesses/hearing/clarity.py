@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import signal
 
 from arbiter.case import SAMPLE_RATE
 
@@ -10,7 +9,6 @@ FRAME = SAMPLE_RATE // 50
 _DEAD = 3e-5  # About one step of 16-bit audio: no live microphone is this quiet.
 _LOUD = 0.01
 _SPECTRUM = 512
-_SPEECH_BAND = signal.butter(2, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos")
 
 
 def loudness(samples: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -51,6 +49,9 @@ def is_masking(samples: NDArray[np.float32]) -> bool:
 
 def speech_contrast(samples: NDArray[np.float32]) -> float:
     """Return how many decibels the loud moments stand above the quiet ones, in the speech band."""
-    levels = loudness(signal.sosfilt(_SPEECH_BAND, samples).astype(np.float32))
+    from scipy import signal  # It is slow to import, and photos do not need it.
+
+    band = signal.butter(2, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos")
+    levels = loudness(signal.sosfilt(band, samples).astype(np.float32))
     quiet, loud = np.percentile(levels, [10, 98]) + _DEAD
     return float(20 * np.log10(loud / quiet))

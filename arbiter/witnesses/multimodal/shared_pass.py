@@ -60,7 +60,7 @@ def encode_prefix(model: Any, frame: Frame) -> Prefix:
     rotary = [module for module in (model, model.base_model) if hasattr(module, "rope_deltas")]
     for module in rotary:
         module.rope_deltas = None
-    with logits_only_for(model, []):
+    with _only_for(model, []):
         model(**model_inputs(model, frame, []), cache=cache, use_cache=True)
     shift = next((int(m.rope_deltas) for m in rotary if m.rope_deltas is not None), 0)
     layers: list[Any] = cache.layers
@@ -73,6 +73,33 @@ def logits_only_for(model: Any, rows: list[int]) -> Iterator[None]:
     """Keep only these positions' logits, by a hook: not every model takes `logits_to_keep`."""
     head = model.get_output_embeddings()
     with head.register_forward_pre_hook(lambda _, hidden: (hidden[0][:, rows],)):
+        yield
+
+
+@contextmanager
+def _only_for(model: Any, rows: list[int]) -> Iterator[None]:
+    """Also spare the other positions the last feed-forward block, whose output only logits use."""
+    last = getattr(model.get_decoder(), "layers", [None])[-1]
+    if type(last).__name__ != "LlamaDecoderLayer":
+        with logits_only_for(model, rows):
+            yield
+        return
+    kept, given = rows or [0], list[torch.Tensor]()
+
+    def narrowed(_: object, hidden: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
+        given.append(hidden[0])
+        return (hidden[0][:, kept],)
+
+    def widened(_: object, __: object, output: torch.Tensor) -> torch.Tensor:
+        whole = torch.zeros_like(given.pop())
+        whole[:, kept] = output
+        return whole
+
+    with (
+        logits_only_for(model, rows),
+        last.mlp.register_forward_pre_hook(narrowed),
+        last.mlp.register_forward_hook(widened),
+    ):
         yield
 
 
@@ -121,7 +148,7 @@ class TokenTree:
             [*range(head), *(head + depth for depth in self._depths[: nodes.stop])]
         )
         own = order[head + nodes.start :]
-        with logits_only_for(model, [node - nodes.start for node in kept]):
+        with _only_for(model, [node - nodes.start for node in kept]):
             output = model(
                 input_ids=torch.tensor([self._tokens[nodes.start : nodes.stop]]).to(model.device),
                 position_ids=(own + self._prefix.position_shift)[None].to(model.device),

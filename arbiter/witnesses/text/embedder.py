@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
-from arbiter.witnesses import runtime
+from arbiter.witnesses import cpu_kernels, runtime
 from arbiter.witnesses.memo import Memo, by_length
 from arbiter.workers import stop_if_abandoned
 
@@ -23,7 +23,7 @@ class Embedder:
 
     def __init__(self) -> None:
         self._tokenizer = runtime.load(AutoTokenizer, NAME)
-        self._model = runtime.load_weights(AutoModel, NAME, torch.float32)
+        self._model = cpu_kernels.tune(runtime.load_weights(AutoModel, NAME))
         self._units = Memo[str, NDArray[np.float32]](16_384)
 
     def features(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -60,8 +60,9 @@ class Embedder:
         inputs = self._tokenizer(
             texts, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
         ).to(self._model.device)
-        layers = self._model(**inputs, output_hidden_states=True).hidden_states
+        states = self._model(**inputs, output_hidden_states=True).hidden_states
+        layers = [states[depth].float() for depth in (2, 4, 6)]
         padding = inputs.attention_mask[..., None] == 0
         mean = torch.nn.functional.normalize(layers[-1].masked_fill(padding, 0).sum(1), dim=-1)
-        peaks = [layers[depth].masked_fill(padding, -torch.inf).amax(1) for depth in (2, 4, 6)]
+        peaks = [layer.masked_fill(padding, -torch.inf).amax(1) for layer in layers]
         return torch.cat([mean, *peaks], dim=-1).cpu().numpy()
