@@ -1,12 +1,14 @@
 """Faster bfloat16 kernels for the CPU. The arithmetic and the precision stay the same."""
 
 from collections import Counter
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import torch
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
+from transformers.modeling_outputs import BaseModelOutput
 
 from arbiter.lifetime import is_brief
 from arbiter.witnesses import memory
@@ -39,6 +41,7 @@ def tune(model: Any) -> Any:
     ):
         for step in STEPS.values():
             step(model)
+        _split_tiles(model)
         # While any weight still points into the checkpoint's file, all of it stays in memory.
         for parameter in model.parameters():
             parameter.data = parameter.data.clone()
@@ -92,6 +95,20 @@ def _swap_attention(model: torch.nn.Module) -> None:
         )
         if is_known and config is not None and config._attn_implementation == "sdpa":
             config._attn_implementation_internal = _ATTENTION
+
+
+def _split_tiles(model: torch.nn.Module) -> None:
+    """Encode tile by tile: a batch's buffers outgrow the caches, and take a gigabyte for 32."""
+
+    def each(forward: Any, inputs_embeds: torch.Tensor, attention_mask: Any = None) -> Any:
+        tiles = inputs_embeds.split(1)
+        masks = [None] * len(tiles) if attention_mask is None else attention_mask.split(1)
+        states = [forward(*pair).last_hidden_state for pair in zip(tiles, masks, strict=True)]
+        return BaseModelOutput(last_hidden_state=cast("torch.FloatTensor", torch.cat(states)))
+
+    for module in model.modules():
+        if type(module).__name__ in ("Idefics3Encoder", "SmolVLMEncoder"):
+            module.forward = partial(each, module.forward)
 
 
 STEPS = {
