@@ -16,7 +16,7 @@ def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
     """Return a client like `client` whose chat completions and responses are guarded.
 
     That covers `create`, `parse` and `stream`, and libraries that take a client, such as the
-    OpenAI Agents SDK. A checked reply, or a stream's last chunk, has its decisions in `.arbiter`.
+    OpenAI Agents SDK. `decisions` reads the decisions on a reply or a stream's last chunk.
     Batches, Realtime and WebSocket connections are not guarded.
 
     Example:
