@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -25,25 +25,24 @@ MediaFolder = Annotated[
 ]
 
 
-def moment(text: str) -> datetime:
-    """Read an ISO date or time, in UTC unless it says otherwise, or an age such as 7d."""
+def moment(text: str, *, is_end: bool = False) -> datetime:
+    """Read an age such as 7d, or a date or time: in UTC, unless it says otherwise."""
+    from arbiter.dates import parse_date
     from arbiter.policy.rules import parse_duration
 
+    with suppress(ValueError):
+        return datetime.now(UTC) - parse_duration(text.strip())
     try:
-        parsed = datetime.fromisoformat(text.strip())
+        parsed = parse_date(text)
+        parsed += timedelta(days=is_end and ":" not in text and parsed.time() == time())
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        try:
-            return datetime.now(UTC) - parse_duration(text.strip())
-        except ValueError:
-            raise typer.BadParameter("write a date as 2027-01-31, or an age such as 7d") from None
+    except (ValueError, OverflowError) as error:
+        raise typer.BadParameter(f"{error}, or give an age such as 7d") from None
 
 
 def last_moment(text: str) -> datetime:
     """`moment`, except that a date lasts to the end of its day."""
-    with suppress(ValueError, OverflowError):
-        return moment(str(date.fromisoformat(text.strip()) + timedelta(days=1)))
-    return moment(text)
+    return moment(text, is_end=True)
 
 
 Since = Annotated[

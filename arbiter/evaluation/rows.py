@@ -10,6 +10,7 @@ from typing import Any
 
 from arbiter.answers import YES_NO, asks_yes_no, canonical, is_yes_no, same_answer
 from arbiter.case import Case, Context
+from arbiter.dates import parse_date
 from arbiter.errors import InputError
 from arbiter.intake.request import text_case
 from arbiter.intake.tables import column_name, file_beside
@@ -103,9 +104,9 @@ def _passage(fields: Mapping[str, Any]) -> Context:
 
 def _moment(value: object) -> datetime | None:
     try:
-        return datetime.fromisoformat(text).astimezone() if (text := _text(value)) else None
-    except (ValueError, OverflowError):
-        raise InputError(f"write the date {value!r} as 2027-01-31 or 2027-01-31 14:05.") from None
+        return parse_date(text).astimezone() if (text := _text(value)) else None
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{error}.") from None
 
 
 def _text(value: object) -> str:
@@ -113,7 +114,7 @@ def _text(value: object) -> str:
         return YES_NO[not value]
     if isinstance(value, list | dict):
         raise InputError("a field holds a list or object where text belongs.")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value).replace("\xa0", " ").strip()
 
 
 def _listed(value: object, separators: tuple[str, ...]) -> list[str]:

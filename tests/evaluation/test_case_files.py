@@ -177,7 +177,7 @@ def test_spreadsheet_flags_and_amounts(read):
         ("Driver note", "It is shut.", "name it 'context'"),
         ("context,claim,Note source", "It is shut.,no,driver", "name it 'source'"),
         ("context", "It is shut.", "`claim`"),
-        ("context,claim,written_at", "It is shut.,no,01/02/2027", "write the date"),
+        ("context,claim,written_at", "It is shut.,no,01/02/2027", "more than one day"),
     ],
 )
 def test_a_column_that_would_change_the_figures_is_never_passed_over(
