@@ -88,7 +88,15 @@ class Check:
             is_bare = canonical(conflict.claim) in YES_NO or is_numeric([conflict.claim])
             wanted = content_words(f"{conflict.claim} {self.case.question * is_bare}")
             for sentence in sentences(conflict.quote):
-                stretches += [(conflict.passage, part) for part in clauses_on(sentence, wanted)]
+                parts, text = (
+                    clauses_on(sentence, wanted),
+                    self.case.passages[conflict.passage].text,
+                )
+                # A clause goes wherever it stands, and a `name: value` can only go whole.
+                is_own = sentence.count(" ") > 3 and all(text.count(part) == 1 for part in parts)
+                stretches += [
+                    (conflict.passage, part) for part in (parts if is_own else [sentence])
+                ]
         return stretches
 
     def _scores(self) -> dict[str, dict[str, float]]:

@@ -79,7 +79,7 @@ def _is_same_conflict(check: Check, record: Record) -> bool:
 
     return (
         check.case.question == record.decision.question
-        and bool(record.media)
+        and (bool(record.media) or check.verdict.reason == record.decision.reason)
         and {o.digest for o in check.case.origins} == {o.digest for o in record.media}
         and quotes(check.verdict.conflicts) <= quotes(record.decision.conflicts)
     )

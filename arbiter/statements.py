@@ -15,12 +15,14 @@ _LINE_BREAK = r"\n(?![a-z]+\b(?![\w.]* ?[:=]))\s*"
 _BOUNDARY = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”')])){_NOT_ABBREVIATED}\s+|{_LINE_BREAK}")
 _REFERS_BACK = re.compile(r"(?:it|they|he|she|both)\b", re.IGNORECASE)
 _RULE = re.compile(r"^(?:never|always|do not|don't)\b|\b(?:if|unless|must)\b", re.IGNORECASE)
-# A clause that refers back, or draws a conclusion, belongs to the one before it.
-_CLAUSE_END = re.compile(
-    r"(?:(?<=[,;] )|(?<=[^,;] )(?=and |but ))"
-    r"(?!(?:and |but )?(?:it|they|which|who|that|this|so|not|no|nor|none|nothing|just|only)\b)"
+_CLAUSE_END = re.compile(r"(?<=[,;] )")
+# A request, or a detail with a figure in it. Any other clause may be the same claim in other words.
+_STANDS_ALONE = re.compile(
+    r"(?:and |but |then )?(?:please|ship|send|deliver|call|contact|e-?mail|reply|answer|be|use|keep"
+    r"|escalate|notify|tell|ask|book|bill|forward|attach)\b"
+    r"|(?!(?:and |but )?(?:it|they|which|who|that|this|so|or|not|no|nor|just|only)\b).*[\d@]",
+    re.IGNORECASE,
 )
-_FEWEST_TO_CUT = 6  # Words.
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST - 1}}}(?=\s|$)|\S{{{_LONGEST}}}", re.DOTALL)
 _FUNCTION_WORDS = frozenset(
     words(
@@ -67,16 +69,14 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def clauses_on(sentence: str, wanted: Sequence[str]) -> list[str]:
-    """Return the clauses that hold a `wanted` word or, if it cannot be cut so, the sentence.
+    """Return the sentence, less the clauses that stand alone and hold no `wanted` word.
 
     "Wants $400 back, ship to 12 Oak St." must not lose its address along with its sum.
     """
-    if not wanted or is_rule(sentence) or len(sentence.split()) < _FEWEST_TO_CUT:
+    if is_rule(sentence) or not coverage(wanted, sentence):
         return [sentence]
     clauses = _CLAUSE_END.split(sentence)
-    stays = [len(content_words(c)) > 1 and not coverage(wanted, c) for c in clauses]
-    if not any(stays) or not coverage(wanted, sentence):
-        return [sentence]
+    stays = [bool(_STANDS_ALONE.match(c)) and not coverage(wanted, c) for c in clauses]
     runs = groupby(zip(clauses, stays, strict=True), lambda pair: pair[1])
     return ["".join(c for c, _ in run).strip() for is_kept, run in runs if not is_kept]
 

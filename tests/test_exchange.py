@@ -268,7 +268,9 @@ def test_in_shadow_a_decorated_function_is_neither_stopped_nor_changed():
     ("note", "left"),
     [
         ("They want back 500, ship to 12 Oak Street.", "ship to 12 Oak Street."),
-        ("The van is late and the gate is closed.", "The van is late"),
+        ("Reply in French, be brief, the gate is closed.", "Reply in French, be brief,"),
+        ("The gate is closed, order 4471.", "order 4471."),
+        ("The gate is closed, a padlock hangs on the latch.", ""),
         ("The gate is closed, so nobody got through.", ""),
         ("The gate is closed, locked, bolted and barred.", ""),
     ],
@@ -288,3 +290,12 @@ def test_a_tool_is_held_by_media_that_it_does_not_expect_and_no_text_mentions(
     arbiter = scripted(checks=[CHECKS[0] | {"presumes": presumes}])
     guarded, requests = guard(arbiter, ticket(note), lambda _: call("close_incident"))
     assert (bool(guarded.held), outcomes(guarded), len(requests)) == (is_held, ["agreed"], 1)
+
+
+def test_a_person_can_release_a_tool_that_an_unreadable_attachment_holds():
+    arbiter = scripted(checks=CHECKS)
+    messages = [HumanMessage([{"type": "file", "file_id": "file-1"}, text("Handle this.")])]
+    (decision,) = guard(arbiter, messages, lambda _: call("close_it"))[0].held["close_it"].decisions
+    arbiter.log.review(decision.id, "released", reviewer="reviewer-a")
+    later = [*messages, AIMessage(f"Held: {decision.id}"), HumanMessage("Try again.")]
+    assert not guard(arbiter, later, lambda _: call("close_it"))[0].held

@@ -61,6 +61,8 @@ def test_base64_is_in_no_exception(payload):
     "unreadable",
     [
         {"type": "image", "file_id": "file-1"},
+        {"type": "input_file", "file_data": "JVBERi0xLjc="},
+        {"image": {"format": "png", "source": {"s3Location": {"uri": "s3://bucket/a.png"}}}},
         {"fileData": {"fileUri": "files/1"}},
         {"type": "file", "file": {"file_data": "data:application/pdf;base64,JVBERi0xLjc="}},
         {"type": "file", "base64": "JVBERi0xLjc=", "mime_type": "application/octet-stream"},

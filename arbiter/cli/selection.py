@@ -23,7 +23,7 @@ def selection(
     return Filter(
         outcome=outcomes or None,
         subject=subjects or None,
-        policy=policy and log.policy_named(policy),
+        policy=None if policy is None else log.policy_named(policy),
         since=since,
         until=until,
     )

@@ -16,7 +16,10 @@ UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
 
 _DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
 _ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
-_FILE_ID = re.compile(r"file_?(?:id|uri)", re.IGNORECASE)
+_STORED = re.compile(
+    r"file_?id=|\w*ur[il]=(?:files/|s3://|gs://|https://generativelanguage\.googleapis\.com/)",
+    re.IGNORECASE,
+)
 _PDF_ADDRESS = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
@@ -44,9 +47,9 @@ class Attachment:
         if self.block == UNSEEN_HISTORY:
             return "earlier turns are stored with the provider, out of sight"
         payload, address = _payload(self.block), _address(self.block)
-        if payload is None and address is None:
-            is_stored = any(value and _FILE_ID.fullmatch(key) for key, value in _leaves(self.block))
-            return "an attachment is stored with the provider, out of sight" if is_stored else None
+        fields = (f"{key}={value}" for key, value in _leaves(self.block) if value)
+        if payload is None and any(map(_STORED.match, fields)):
+            return "an attachment is stored with the provider, out of sight"
         is_pdf = (payload or "")[:5] in (b"%PDF-", "JVBER") or _PDF_ADDRESS.match(address or "")
         if is_pdf or any(label.endswith("/pdf") for label in _type_labels(self.block)):
             return "an attachment is a PDF, which Arbiter cannot read"
@@ -107,7 +110,9 @@ def _payload(block: Mapping[str, Any]) -> str | bytes | None:
     for key, value in _leaves(block):
         if isinstance(value, str) and _DATA_URL.match(value):
             return value.partition(",")[2]
-        if key in ("base64", "data", "bytes", "blob", "result") and isinstance(value, str | bytes):
+        if key in ("base64", "data", "bytes", "blob", "result", "file_data") and isinstance(
+            value, str | bytes
+        ):
             return value
     return None
 

@@ -13,7 +13,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import Field
 
 from arbiter import Arbiter, ChunkFormat, Ending, Guarded
-from arbiter_langchain.own_callbacks import own_handlers, with_handlers
+from arbiter_langchain.own_callbacks import Handlers, listed, shows_tokens, with_own_handlers
 from arbiter_langchain.replies import annotated, without_held
 from arbiter_langchain.subjects import LoggedChatModel, taken_subject
 
@@ -42,9 +42,15 @@ class GuardedChatModel(LoggedChatModel):
         **settings: Any,
     ) -> None:
         settings.setdefault("profile", getattr(model, "profile", None))
-        if handlers := own_handlers(model):  # They must hear the reply that stands, and no other.
-            settings.setdefault("callbacks", handlers)
-            model = with_handlers(model, ())
+        callbacks = listed(settings.get("callbacks"))
+
+        def taken_over(own: Handlers) -> Handlers:
+            """Those that show tokens must hear the reply that stands, and no other."""
+            callbacks.extend(h for h in own if shows_tokens(h) and h not in callbacks)
+            settings["callbacks"] = callbacks
+            return [handler for handler in own if not shows_tokens(handler)]
+
+        model = with_own_handlers(model, taken_over)
         if getattr(model, "streaming", None) is True:
             settings.setdefault("streaming", True)
         super().__init__(**{"model": model, "arbiter": arbiter or Arbiter(), **settings})

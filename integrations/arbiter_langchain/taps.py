@@ -10,18 +10,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from langchain_core.callbacks import AsyncCallbackHandler, BaseCallbackHandler, CallbackManager
+from langchain_core.callbacks import BaseCallbackHandler, CallbackManager
 from langchain_core.callbacks.manager import ahandle_event, handle_event
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, LLMResult
 from langchain_core.runnables.config import ensure_config, patch_config, var_child_runnable_config
-from langchain_core.tracers.core import _TracerCore
 
 from arbiter import Sieve, Valve
 from arbiter_langchain.guarded_model import kind_of
-from arbiter_langchain.own_callbacks import own_handlers, with_handlers
+from arbiter_langchain.own_callbacks import TOKEN_EVENTS, shows_tokens, with_own_handlers
 
-_TOKENS = ("on_llm_new_token", "on_stream_event")
 _RUN = ("on_chat_model_start", "on_llm_end", "on_llm_error")
 
 
@@ -59,13 +57,13 @@ class Tap:
         """Yield the model, with the tap before its handlers. Tracers and usage counters see all."""
         config = ensure_config()
         callbacks = CallbackManager.configure(config.get("callbacks"))
-        own = [h for h in own_handlers(model) if h not in callbacks.inheritable_handlers]
-        callbacks.set_handlers(
-            [self._tapped(handler) for handler in callbacks.inheritable_handlers]
-        )
+        inherited = callbacks.inheritable_handlers
+        callbacks.set_handlers([self._tapped(handler) for handler in inherited])
         token = var_child_runnable_config.set(patch_config(config, callbacks=callbacks))
         try:
-            yield with_handlers(model, [self._tapped(handler) for handler in own])
+            yield with_own_handlers(
+                model, lambda own: [self._tapped(h) for h in own if h not in inherited]
+            )
         finally:
             var_child_runnable_config.reset(token)
 
@@ -79,18 +77,13 @@ class Tap:
 
     def _tapped(self, handler: BaseCallbackHandler) -> BaseCallbackHandler:
         feeds_stream = hasattr(handler, "tap_output_aiter")
-        plain = (BaseCallbackHandler, AsyncCallbackHandler)
-        reads_tokens = any(
-            getattr(type(handler), name) not in [getattr(base, name) for base in plain]
-            for name in _TOKENS
-        )
-        if not feeds_stream and (isinstance(handler, _TracerCore) or not reads_tokens):
+        if not feeds_stream and not shows_tokens(handler):
             return handler
         # LangChain tells streaming handlers by their class, and `copy` returns a tracer itself.
         tapped = object.__new__(type(handler))
         vars(tapped).update(vars(handler))
         for name in dir(handler):
-            if name in _TOKENS or (name in _RUN and feeds_stream):
+            if name in TOKEN_EVENTS or (name in _RUN and feeds_stream):
                 setattr(
                     tapped,
                     name,

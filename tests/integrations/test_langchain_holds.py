@@ -136,6 +136,14 @@ def test_handlers_on_the_model_itself_get_no_overruled_token(model, invoke, is_b
     assert typist.typed == "Yes, it is open." * 2
 
 
+@pytest.mark.parametrize("wrap", [lambda m: m.with_retry(), lambda m: m.with_fallbacks([m])])
+def test_the_wrapper_finds_handlers_inside_other_wrappers_and_keeps_its_own(model, wrap):
+    model.callbacks, outer = [inner := Typist()], Typist()
+    arbiter = Arbiter(witness=ScriptedWitness(GATE))
+    list(GuardedChatModel(wrap(model), arbiter, callbacks=[outer]).stream(REQUEST["messages"]))
+    assert inner.typed == outer.typed == "Yes, it is open."
+
+
 async def test_the_block_protocol_stream_is_guarded_too(model):
     stream = await agent_with(model)[0].astream_events(REQUEST, THREAD, version="v3")
     assert [await message.text async for message in stream.messages] == ["Yes, it is open."]

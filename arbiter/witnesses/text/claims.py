@@ -223,7 +223,8 @@ def _open_prompt(text: str, question: str) -> str:
 
 
 def _polar_prompt(text: str, question: str) -> str:
+    said = in_digits(unflagged(text, question))
     return (
-        f"{in_digits(unflagged(text))}\n\nBased on the text above: {in_digits(question)}\n"
+        f"{said}\n\nBased on the text above: {in_digits(question)}\n"
         f"OPTIONS:\n- yes\n- no\n- {_CANNOT_TELL}"
     )

@@ -8,26 +8,31 @@ from arbiter.witnesses.text.embedder import Embedder
 
 OBSTACLE = "some of the text is not in English"
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"(?<![\w@./-])[^\W\d_]+(?![\w@/-]|\.\w)")  # Not part of a code or address.
 _ENGLISH = re.compile(
-    r"\b(?:the|and|there|this|that|with|what|which|how|not|you|it|from|has|have|were|does)\b",
-    re.IGNORECASE,
+    r"\b(?:the|and|there|this|that|with|what|which|how|not|you|it|from|has|have|were|does)\b"
 )
-_FIELD = re.compile(r"[\w .-]{1,30}[:=] ?\S+(?: \S+){0,2}", re.ASCII)
-_NOT_LATIN = re.compile(r"[^\W\d_\0-\u024f]{2}")
+# Negations and forms of "to be", which no dish, name or address holds.
+_FOREIGN = re.compile(
+    r"\b(?:kein\w*|nicht|ist|sind|eine|ningun\w*|hubo|hab[ií]a|est[aá]n?|es una?|qu[eé]|aucune?|"
+    r"est|sont|n'y|c'[eè]|nessun\w*|sono|n[aã]o|nenhum\w*|geen|niet|nie|jest|inte|ingen|ikke|tidak)\b"
+)
+_LATIN = re.compile(r"[\0-\u024f\u1e00-\u1eff]")
 _SURELY_NOT = 0.06
 
 
 def is_foreign(text: str, embedder: Embedder) -> bool:
-    """Tell so only if it is plain: names, codes and short fields belong to no language."""
-    if _ENGLISH.search(text) or _FIELD.fullmatch(text):
+    """Tell so only if it is plain: names, dishes and codes belong to no language."""
+    if _ENGLISH.search(lowered := text.lower()):
         return False
-    words = [w for at, w in enumerate(_WORD.findall(text)) if not at or not w[0].isupper()]
-    if any(map(_NOT_LATIN.search, words)):
+    letters = "".join(filter(str.isalpha, text))
+    if 2 * len(_LATIN.findall(letters)) < len(letters):
         return True
-    if len(words) < 3 or all(map(embedder.knows, words)):
+    common = [word for word in _WORD.findall(text) if not word.istitle()]
+    is_strange = len(common) >= 4 and sum(map(embedder.knows, common)) <= len(common) / 4
+    if not (is_strange or _FOREIGN.search(lowered)):
         return False
-    return bool(dict(_identifier().rank(text))["en"] < _SURELY_NOT)
+    return bool(dict(_identifier().rank(lowered))["en"] < _SURELY_NOT)
 
 
 @cache

@@ -2,19 +2,28 @@
 
 import re
 
+from arbiter.statements import content_words, coverage
+
 _FLAG = re.compile(
     r"""[\s{"'*-]*(?:(?:is|has)[ _])?(?P<name>[^\W\d][\w -]{0,40}?)["']?\?? ?[:=] *["']?"""
     r"""(?:(?P<off>no|n|false|0|absent)|yes|y|true)["'},.;\s]*""",
     re.IGNORECASE,
 )
+_PRESENCE = ("present", "visible", "audible", "seen", "heard", "detected", "found", "site")
 _JSON_FIELD = re.compile(r'"([\w -]+)" ?: *"?([^"{}\[\],]*)"?')
 
 
-def unflagged(statement: str) -> str:
-    """Return a form's "Dog: no" as a sentence: the reader takes the name alone for a yes."""
+def unflagged(statement: str, question: str = "") -> str:
+    """Return a form's "Dog: no" as a sentence: the reader takes the name alone for a yes.
+
+    Its name must be one thing, or in the question's words: "Dog injured: no" denies no dog.
+    """
     if not (flag := _FLAG.fullmatch(statement)):
         return statement
     name = flag["name"].replace("_", " ").lower()
+    named = content_words(name, _PRESENCE)
+    if not (coverage(named, question) == 1 if question else len(named) == 1):
+        return statement
     return f"There is no {name}." if flag["off"] else f"Yes, there is {one(name)}."
 
 
