@@ -8,7 +8,7 @@ from itertools import groupby
 from arbiter.answers import words
 
 _LONGEST = 400
-_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "e.g", "i.e", "vs", "approx")
+_ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "e.g", "i.e", "vs", "approx", "Fig")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)
 # A line that goes on in lower case was only wrapped, unless it starts a `key: value`.
 _LINE_BREAK = r"\n(?![a-z]+\b(?![\w.]* ?[:=]))\s*"

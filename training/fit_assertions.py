@@ -19,7 +19,7 @@ from arbiter.witnesses.text.reader import Reader
 
 FOLDER = Path(__file__).with_name("statements")
 SLOTS = YAML(typ="safe").load(FOLDER / "slots.yaml")
-EXAMPLES = {"seen": 4400, "heard": 800, "anything": 700, "stated": 2300, "elsewhere": 5300}
+EXAMPLES = {"seen": 6000, "heard": 900, "anything": 1000, "stated": 2800, "elsewhere": 6500}
 TEMPLATES = {scope: (FOLDER / f"{scope}.txt").read_text().splitlines() for scope in SCOPES}
 MARKS = {"[": "thing", "[!": "no thing", "<": "value", "<!": "no value", "#": "count"}
 MARKED = re.compile(r"(\[!?(?!\d\d:)|<!?|#)([^\]>#]+)[\]>#]")

@@ -9,7 +9,9 @@ _FLAG = re.compile(
     r"""(?:(?P<off>no|n|false|0|absent)|yes|y|true)["'},.;\s]*""",
     re.IGNORECASE,
 )
-_PRESENCE = ("present", "visible", "audible", "seen", "heard", "detected", "found", "site")
+_PRESENCE = content_words(
+    "present visible audible seen heard detected found site photo picture image frame recording"
+)
 _JSON_FIELD = re.compile(r'"([\w -]+)" ?: *"?([^"{}\[\],]*)"?')
 
 
