@@ -30,14 +30,12 @@ from arbiter import (
     Media,
     Policy,
     Record,
-    ServerSettings,
-    create_app,
     samples,
 )
 from arbiter.audit import drafts
 from arbiter.server.access import access_file, add_key
 from tests.postgres import Postgres
-from tests.servers import serving
+from tests.servers import free_port, is_listening, wait_until
 
 COMMAND = """
 import atexit, re
@@ -144,10 +142,13 @@ def pages(log: AuditLog) -> None:
         "/chain",
         f"/decisions/{conflict.decision.id}",
     ]
-    with (
-        serving(create_app(ServerSettings(console_only=True))) as url,
-        httpx2.Client(base_url=url, timeout=60) as client,
-    ):
+    port, command = free_port(), [Path(sys.executable).with_name("arbiter"), "serve"]
+    with ExitStack() as stack:
+        server = subprocess.Popen([*command, "--console-only", "--port", str(port)])
+        stack.enter_context(server)
+        stack.callback(server.terminate)
+        wait_until(lambda: is_listening(port))
+        client = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60))
         client.post("/review/login", data={"key": key})
         for path in [*paths, *(f"/decisions?{each}" for each in filters)]:
             slowest = max(client.get(f"/review{path}").raise_for_status().elapsed for _ in range(3))

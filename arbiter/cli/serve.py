@@ -1,5 +1,6 @@
 """`arbiter serve` and `arbiter key`."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -71,8 +72,10 @@ def serve(
         queue=queue,
         request_megabytes=request_megabytes,
     )
+    app = create_app(settings)
+    gc.freeze()  # Or each full collection stalls every request while it walks torch's objects.
     # No access log: a console address can hold a subject's name.
-    uvicorn.run(create_app(settings), host=host, port=port, access_log=False)
+    uvicorn.run(app, host=host, port=port, access_log=False)
 
 
 @keys.command()
