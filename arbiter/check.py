@@ -87,16 +87,13 @@ class Check:
         for conflict in self.verdict.conflicts:
             is_bare = canonical(conflict.claim) in YES_NO or is_numeric([conflict.claim])
             wanted = content_words(f"{conflict.claim} {self.case.question * is_bare}")
+            text = self.case.passages[conflict.passage].text
             for sentence in sentences(conflict.quote):
-                parts, text = (
-                    clauses_on(sentence, wanted),
-                    self.case.passages[conflict.passage].text,
-                )
-                # A clause goes wherever it stands, and a `name: value` can only go whole.
-                is_own = sentence.count(" ") > 3 and all(text.count(part) == 1 for part in parts)
-                stretches += [
-                    (conflict.passage, part) for part in (parts if is_own else [sentence])
-                ]
+                parts = clauses_on(sentence, wanted)
+                # A clause would go wherever it stands, and a `name: value` can only go whole.
+                if sentence.count(" ") <= 3 or any(text.count(part) > 1 for part in parts):
+                    parts = [sentence]
+                stretches += [(conflict.passage, part) for part in parts]
         return stretches
 
     def _scores(self) -> dict[str, dict[str, float]]:

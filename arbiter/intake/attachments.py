@@ -21,6 +21,7 @@ _STORED = re.compile(
     re.IGNORECASE,
 )
 _PDF_ADDRESS = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
+_PAYLOAD_KEYS = ("base64", "data", "bytes", "blob", "result", "file_data")
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
 
@@ -110,9 +111,7 @@ def _payload(block: Mapping[str, Any]) -> str | bytes | None:
     for key, value in _leaves(block):
         if isinstance(value, str) and _DATA_URL.match(value):
             return value.partition(",")[2]
-        if key in ("base64", "data", "bytes", "blob", "result", "file_data") and isinstance(
-            value, str | bytes
-        ):
+        if key in _PAYLOAD_KEYS and isinstance(value, str | bytes):
             return value
     return None
 
