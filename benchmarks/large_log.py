@@ -102,9 +102,10 @@ def appends(log: AuditLog, record: Record, policy: Policy) -> None:
 def timed(*arguments: str) -> None:
     """Print a command's time and peak memory."""
     start = time.perf_counter()
-    lines = subprocess.check_output(
-        [sys.executable, "-c", COMMAND, *arguments], text=True
-    ).splitlines()
+    command = [sys.executable, "-c", COMMAND, *arguments]
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    assert not finished.returncode, finished.stdout
+    lines = finished.stdout.splitlines()
     print(
         f"{' '.join(arguments[:2])}: {time.perf_counter() - start:.0f} s, "
         f"{int(lines[-1]) / 1000:.0f} MB. {' '.join(lines[:-1])[:90]}",

@@ -114,7 +114,7 @@ class Writer:
             headers.append({"hash": self.hash, **dict(zip(HASHED, header, strict=True))})
             if draft.kind == "decision":
                 summary.count_outcome(time, draft.policy, draft.outcome)
-                summary.count_sources(self.sequence, time, draft.policy, sources)
+                summary.count_sources(self.sequence, time, draft.policy, draft.outcome, sources)
         self.connection.execute(_ADD_ENTRIES, headers)
         if bodies:
             self.connection.execute(_ADD_CONTENTS, bodies)

@@ -66,7 +66,7 @@ def _erase_batch(writer: Writer, rows: Sequence[Any], facts: dict[str, str]) -> 
     )
     summary = Summary()
     for row in rows:
-        summary.count_sources(row.sequence, row.time, row.policy, row.sources)
+        summary.count_sources(row.sequence, row.time, row.policy, row.outcome, row.sources)
     summary.take_from(writer.connection)
     return len(rows)
 
@@ -107,12 +107,16 @@ def _scrub_sqlite(connection: sql.Connection) -> str | None:
 
 
 def _outlived_older_transactions(connection: sql.Connection) -> bool:
-    """Wait a little for them: a rewrite copies the deleted rows that they could still see."""
+    """Wait a little for them: a rewrite copies the deleted rows that they could still see.
+
+    A plain vacuum does not count: the server ignores its snapshot.
+    """
     now = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar()
     older = sql.text(
         "SELECT count(*) FROM ("
         "SELECT unnest(ARRAY[backend_xid, backend_xmin]) FROM pg_stat_activity "
-        "WHERE pid <> pg_backend_pid() UNION ALL SELECT xmin FROM pg_replication_slots "
+        "WHERE pid <> pg_backend_pid() AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum) "
+        "UNION ALL SELECT xmin FROM pg_replication_slots "
         "UNION ALL SELECT transaction FROM pg_prepared_xacts"
         ") AS held (id) WHERE age(id) > age(CAST(:now AS xid))"
     )

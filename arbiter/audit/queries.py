@@ -43,8 +43,11 @@ class Filter:
         if self.subject is not None:
             # Adding to the time hides its index from a planner that cannot know how rare one is.
             return entries.c.time.concat(""), entries.c.sequence
-        table = entries if self.source is None else contradictions
-        return table.c.time, table.c.sequence
+        return self._table.c.time, self._table.c.sequence
+
+    @property
+    def _table(self) -> sql.Table:
+        return entries if self.source is None else contradictions
 
     def conditions(self) -> list[sql.ColumnElement[bool]]:
         """Return it as SQL."""
@@ -52,11 +55,11 @@ class Filter:
         is_review = review.c.kind == "review"
         found: list[sql.ColumnElement[bool]] = []
         if self.outcome is not None:
-            found.append(entries.c.outcome.in_([Outcome(o).value for o in _each(self.outcome)]))
+            found.append(self._table.c.outcome.in_([Outcome(o).value for o in _each(self.outcome)]))
         if self.subject is not None:
             found.append(contents.c.subject.in_([label(s) for s in _each(self.subject)]))
         if self.policy is not None:
-            found.append(entries.c.policy == encodable(self.policy))
+            found.append(self._table.c.policy == encodable(self.policy))
         if self.source is not None:
             found += [
                 contradictions.c.source == source_key(encodable(self.source)),

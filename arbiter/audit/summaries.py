@@ -35,21 +35,23 @@ class Summary:
 
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, str, str, str]] = Counter()
-        self._rows: list[tuple[str, str, int]] = []
+        self._rows: list[tuple[str, str, int, str, str]] = []
         self._folded = 0
 
     def count_outcome(self, time: str, policy: str, outcome: str) -> None:
         """Take the part of a decision that outlives an erasure."""
         self._counts[time[:10], policy, "", outcome] += 1
 
-    def count_sources(self, sequence: int, time: str, policy: str, sources: str) -> None:
+    def count_sources(
+        self, sequence: int, time: str, policy: str, outcome: str, sources: str
+    ) -> None:
         """Take a decision's sources, as its content stores them."""
         contradicted = set()
         for name, is_contradicted in from_json(sources).items():
             fate = CONTRADICTED if is_contradicted else UNCONTRADICTED
             self._counts[time[:10], policy, name, fate] += 1
             if is_contradicted:
-                contradicted.add((source_key(name), time, sequence))
+                contradicted.add((source_key(name), time, sequence, policy, outcome))
         self._rows += contradicted
 
     def add_to(self, connection: sql.Connection) -> None:

@@ -74,6 +74,8 @@ contradictions = sql.Table(
     sql.Column("source", _Text, primary_key=True),
     sql.Column("time", _Text, primary_key=True),
     sql.Column("sequence", sql.BigInteger, primary_key=True),
+    sql.Column("policy", _Text, nullable=False),
+    sql.Column("outcome", _Text, nullable=False),
     sqlite_with_rowid=False,
 )
 """The decisions in which each source was contradicted. Verified against the chain too."""

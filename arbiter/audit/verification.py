@@ -190,7 +190,7 @@ class StoredLog:
         if kind == "decision":
             self._summary.count_outcome(time, policy, outcome)
             if salt is not None:
-                self._summary.count_sources(sequence, time, policy, row[15])
+                self._summary.count_sources(sequence, time, policy, outcome, row[15])
                 self._summary.fold()
         elif kind == "erasure":
             self._ordered_erased += len(json.loads(facts)["sequences"])
