@@ -106,12 +106,10 @@ async def with_media(arbiter: Arbiter, rows: Iterator[Row]) -> None:
             upstream.script = partial(reply, 2, row := next(rows))
             ratios.append(await timed(guarded, row) / await timed(plain, row))
             upstream.script = partial(reply, 0, row := next(rows))
-            async for _ in await guarded.chat.completions.create(
-                model="m", messages=[turn(row)], stream=True
-            ):
-                lag = time.perf_counter() - logged[-1]
-                break
-            lags.append(lag)
+            request = {"model": "m", "messages": [turn(row)], "stream": True}
+            async with await guarded.chat.completions.create(**request) as stream:
+                times = [time.perf_counter() async for _ in stream]
+            lags.append(times[0] - logged[-1])
             if not index:  # The libraries' own first calls import half of themselves.
                 watching = asyncio.create_task(watch())
         watching.cancel()
