@@ -101,7 +101,7 @@ def _split_tiles(model: torch.nn.Module) -> None:
     """Encode tile by tile: a batch's buffers outgrow the caches, and take a gigabyte for 32."""
 
     def each(forward: Any, inputs_embeds: torch.Tensor, attention_mask: Any = None) -> Any:
-        tiles = inputs_embeds.split(1)
+        tiles = torch.split(inputs_embeds, 1)
         masks = [None] * len(tiles) if attention_mask is None else attention_mask.split(1)
         states = [forward(*pair).last_hidden_state for pair in zip(tiles, masks, strict=True)]
         return BaseModelOutput(last_hidden_state=cast("torch.FloatTensor", torch.cat(states)))
