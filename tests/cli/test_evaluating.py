@@ -71,6 +71,7 @@ def scripted(monkeypatch, media, stop_after=None):
         )
 
     monkeypatch.setattr(Panel, "examine", examine)
+    monkeypatch.setattr(Panel, "anticipate", lambda *_: None)
     return examined
 
 
