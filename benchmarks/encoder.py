@@ -18,7 +18,7 @@ def fastest(work: Callable[[], object]) -> float:
 def report() -> None:
     """Print a Markdown table."""
     network = MultimodalModel.load(MODELS.image, tuned=False).network
-    if network.device.type != "cpu" or network.dtype != torch.bfloat16:
+    if not (steps := cpu_kernels.steps_for(network)):
         return
     tower, config = network.model.vision_model, network.config.vision_config
     tokens, width = (config.image_size // config.patch_size) ** 2, config.hidden_size
@@ -31,7 +31,7 @@ def report() -> None:
         f"\n| encoder, one tile | time | share of the {peak / 1e9:.0f} "
         f"GFLOP/s peak |\n| --- | --- | --- |"
     )
-    for name, step in {"as it comes": lambda _: None, **cpu_kernels.STEPS}.items():
+    for name, step in {"as it comes": lambda _: None, **steps}.items():
         step(network)
         taken = fastest(partial(tower, pixels))
         print(f"| {name} | {taken:.3f} s | {operations / taken / peak:.0%} |")

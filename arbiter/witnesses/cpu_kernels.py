@@ -1,6 +1,7 @@
-"""Faster bfloat16 kernels for the CPU. The arithmetic and the precision stay the same."""
+"""Faster kernels for the CPU, swapped into a loaded model."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, cast
 
@@ -11,7 +12,7 @@ from transformers.masking_utils import sdpa_mask
 from transformers.modeling_outputs import BaseModelOutput
 
 from arbiter.lifetime import is_brief
-from arbiter.witnesses import memory
+from arbiter.witnesses import int8, memory
 
 _ATTENTION = "arbiter_products"
 _CACHE_SIZED = range(384, 1537)  # Lengths at which one head's scores fit the processor's cache.
@@ -23,6 +24,8 @@ _FUSABLE = {
     "LlamaMLP": ("gate_proj", "act_fn"),
     "T5DenseGatedActDense": ("wi_0", "act"),
 }
+# Blocks whose scores int8 moves no further than bfloat16 does. The language model's are not such.
+_ROUNDABLE = ("Idefics3Encoder", "SmolVLMEncoder", "T5Stack")
 _ACTIVATIONS = {
     "GELUTanh": ("gelu", "tanh"),
     "NewGELUActivation": ("gelu", "tanh"),
@@ -32,14 +35,8 @@ _ACTIVATIONS = {
 
 def tune(model: Any) -> Any:
     """Swap in the faster kernels where they apply, and return the model."""
-    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    if (
-        model.device.type == "cpu"
-        and model.dtype == torch.bfloat16
-        and has_onednn
-        and not is_brief()
-    ):
-        for step in STEPS.values():
+    if not is_brief() and (steps := steps_for(model)):
+        for step in steps.values():
             step(model)
         _split_tiles(model)
         # While any weight still points into the checkpoint's file, all of it stays in memory.
@@ -47,6 +44,20 @@ def tune(model: Any) -> Any:
             parameter.data = parameter.data.clone()
         memory.return_free_memory()
     return model
+
+
+def steps_for(model: Any) -> dict[str, Callable[[Any], None]]:
+    """Return the tuning steps that suit the model's device and precision, by name."""
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    if model.device.type != "cpu" or not has_onednn:
+        return {}
+    packing = {"prepacked weights": _pack_linears, "fused activations": _fuse_activations}
+    if model.dtype == torch.bfloat16:
+        return packing | {"bfloat16 attention": _swap_attention}
+    if torch.cpu.get_capabilities().get("avx2"):
+        rounding = {"int8 products": _round_linears}
+        return rounding | packing | {"prepacked output layer": _pack_output_layer}
+    return {}
 
 
 class _PackedLinear(torch.nn.Module):
@@ -65,26 +76,65 @@ class _PackedLinear(torch.nn.Module):
         )
 
 
-def _pack_linears(model: torch.nn.Module) -> None:
+class _SigmoidGelu(torch.nn.Module):
+    """GELU's tanh form, by way of the sigmoid, whose kernel is several times faster."""
+
+    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
+        slope = hidden.new_tensor(2 * (2 / torch.pi) ** 0.5)
+        curve = torch.addcmul(slope, hidden, hidden, value=0.044715 * float(slope))
+        return curve.mul_(hidden).sigmoid_().mul_(hidden)
+
+
+def _replace_linears(
+    model: torch.nn.Module,
+    stacks: Iterable[torch.nn.Module],
+    replacement: Callable[[torch.nn.Linear], torch.nn.Module],
+) -> None:
     uses = Counter(p.data_ptr() for _, p in model.named_parameters(remove_duplicate=False))
-    stacks = [layers for layers in model.modules() if isinstance(layers, torch.nn.ModuleList)]
     for parent in [
         module for stack in stacks for module in stack.modules() if any(module.children())
     ]:
         for name, child in parent.named_children():
-            if type(child) is torch.nn.Linear and child.weight.dtype == torch.bfloat16:
-                setattr(parent, name, _PackedLinear(child))
+            if type(child) is torch.nn.Linear and (new := replacement(child)) is not child:
+                setattr(parent, name, new)
                 if uses[child.weight.data_ptr()] == 1:
                     memory.discard(child.weight)
+
+
+def _pack_linears(model: Any) -> None:
+    stacks = [layers for layers in model.modules() if isinstance(layers, torch.nn.ModuleList)]
+    dtype = model.dtype
+    _replace_linears(
+        model, stacks, lambda layer: _PackedLinear(layer) if layer.weight.dtype == dtype else layer
+    )
+
+
+def _pack_output_layer(model: Any) -> None:
+    """Not in bfloat16, where the gain is not worth a second copy of tied embeddings."""
+    if type(head := model.get_output_embeddings()) is torch.nn.Linear:
+        model.set_output_embeddings(_PackedLinear(head))
+
+
+def _round_linears(model: torch.nn.Module) -> None:
+    stacks = [module for module in model.modules() if type(module).__name__ in _ROUNDABLE]
+    rounder = int8.Rounder()
+    _replace_linears(
+        model,
+        stacks,
+        lambda layer: layer if layer.in_features % int8.BLOCK else int8.Int8Linear(layer, rounder),
+    )
 
 
 def _fuse_activations(model: torch.nn.Module) -> None:
     for block in list(model.modules()):
         if names := _FUSABLE.get(type(block).__name__):
             linear, activation = (getattr(block, name) for name in names)
-            if isinstance(linear, _PackedLinear) and type(activation).__name__ in _ACTIVATIONS:
-                linear.activation = _ACTIVATIONS[type(activation).__name__]
+            kind = _ACTIVATIONS.get(type(activation).__name__)
+            if isinstance(linear, _PackedLinear) and kind:
+                linear.activation = kind
                 setattr(block, names[1], torch.nn.Identity())
+            elif isinstance(linear, int8.Int8Linear) and kind == ("gelu", "tanh"):
+                setattr(block, names[1], _SigmoidGelu())
 
 
 def _swap_attention(model: torch.nn.Module) -> None:
@@ -109,13 +159,6 @@ def _split_tiles(model: torch.nn.Module) -> None:
     for module in model.modules():
         if type(module).__name__ in ("Idefics3Encoder", "SmolVLMEncoder"):
             module.forward = partial(each, module.forward)
-
-
-STEPS = {
-    "prepacked weights": _pack_linears,
-    "fused activations": _fuse_activations,
-    "bfloat16 attention": _swap_attention,
-}
 
 
 def _attention(

@@ -1,0 +1,78 @@
+"""A linear layer that multiplies in 8-bit integers, for CPUs without bfloat16 instructions.
+
+Inputs and weights are first turned by the same orthogonal matrix. That leaves their product as it
+is, and spreads the few huge channels of a transformer over their neighbours, so that rounding
+loses about as much as bfloat16 does. Each token has its own scale: batching changes no result.
+"""
+
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+BLOCK = 32
+"""Channels that are turned together. A layer's input must be a multiple of this."""
+
+_WEIGHT_PEAK = 127
+# Seven bits: without VNNI, oneDNN adds pairs of products in 16 bits, and eight would overflow.
+_INPUT_PEAK = 63
+_INPUT_ZERO = 64
+
+
+def _hadamard(size: int) -> torch.Tensor:
+    step = torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5
+    return step if size == 2 else torch.kron(step, _hadamard(size // 2))
+
+
+_TURN = _hadamard(BLOCK)
+
+
+def _turned(rows: torch.Tensor, peak: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Return the rows turned and scaled to reach `peak`, and each row's scale."""
+    turned = (rows.reshape(-1, BLOCK) @ _TURN).view(rows.shape)
+    largest = torch.maximum(turned.amax(-1, keepdim=True), -turned.amin(-1, keepdim=True))
+    scale = largest.clamp_(min=1e-30).div_(peak)
+    return turned.mul_(scale.reciprocal()), scale
+
+
+class Rounder:
+    """Rounds the inputs of one model's layers, once where several in a row read the same tensor."""
+
+    def __init__(self) -> None:
+        self._input: Callable[[], torch.Tensor | None] = lambda: None
+        self._rounded: list[torch.Tensor] = []
+
+    def __call__(self, hidden: torch.Tensor) -> list[torch.Tensor]:
+        """Return the tokens as unsigned bytes, and their scales."""
+        if self._input() is not hidden:
+            turned, scale = _turned(hidden, _INPUT_PEAK)
+            # The cast to signed bytes is the vectorised one, and seven bits fit either.
+            rounded = [turned.add_(_INPUT_ZERO + 0.5).char().view(torch.uint8), scale]
+            self._input, self._rounded = weakref.ref(hidden, lambda _: rounded.clear()), rounded
+        return self._rounded
+
+
+class Int8Linear(torch.nn.Module):
+    """Stands in for a float32 linear layer."""
+
+    def __init__(self, linear: torch.nn.Linear, rounder: Rounder) -> None:
+        super().__init__()
+        turned, scales = _turned(linear.weight.detach(), _WEIGHT_PEAK)
+        self._packed = torch.ops.onednn.qlinear_prepack(turned.round_().to(torch.int8), None)
+        self._scales, self._zeros = scales.flatten(), torch.zeros(len(scales), dtype=torch.long)
+        self._rounder = rounder
+        self.weight = linear.weight.new_empty(0)  # T5 casts a layer's input to its weights' type.
+        self.bias = None if linear.bias is None else linear.bias.detach().clone()
+
+    def forward(self, hidden: torch.Tensor) -> Any:
+        """Apply the layer."""
+        tokens, scale = self._rounder(hidden)
+        product = torch.ops.onednn.qlinear_pointwise(
+            *(tokens, 1.0, _INPUT_ZERO),
+            *(self._packed, self._scales, self._zeros, None),
+            *(1.0, 0, torch.float32, "none", [], ""),
+        )
+        if self.bias is None:
+            return product.mul_(scale)
+        return torch.addcmul(self.bias, product, scale, out=product)
