@@ -46,5 +46,5 @@ def test_only_the_thinker_of_an_omni_checkpoint_is_loaded(make, whole, tmp_path,
     save_file(weights | {"talker.unused": torch.zeros(1)}, tmp_path / "model.safetensors")
     monkeypatch.setattr(hub.AutoProcessor, "from_pretrained", lambda _: processor)
     monkeypatch.setattr(runtime, "precision", lambda: torch.float32)
-    loaded = MultimodalModel.load(str(tmp_path)).network.state_dict()
+    loaded = MultimodalModel.load(str(tmp_path), tuned=False).network.state_dict()
     assert all(torch.equal(loaded[name], weight) for name, weight in thinker.state_dict().items())
