@@ -18,6 +18,7 @@ from arbiter.witnesses import runtime, shelf
 from arbiter.witnesses.hearing import synthesis
 from arbiter.witnesses.hearing.detector import sound_windows
 from arbiter.witnesses.hearing.transcripts import speech_windows
+from arbiter.witnesses.text.wording import sounding_thing
 from tests.voices import RATE, hiss, samples_of, say
 from tests.witnesses.tiny_models import byte_tokenizer
 
@@ -45,12 +46,45 @@ def sound(source, seed):
         ("Is the alarm quiet?", "no"),
         ("Is the fire alarm ringing?", "yes"),
         ("Did the alarm in the warehouse go off?", "yes"),
+        ("Is the alarm in the kitchen sounding?", "yes"),
+        ("Has the kitchen alarm gone off?", "yes"),
+        ("Did the smoke alarm on floor 2 go off?", "yes"),
     ],
 )
 def test_an_alarm_that_the_log_denies(arbiter, question, answer):
     decision = arbiter.decide(samples.alarm(), question, "No alarm was triggered.")
     assert (decision.media_answer, decision.span) == (answer, (0, 5))
     assert decision.answer == answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is the alarm in the kitchen?",
+        "Is the alarm technician ringing?",
+        "Did the alarm go off by mistake?",
+        "Did the second alarm go off?",
+        "Did the guard hear the alarm go off?",
+        "Did the alarm in the kitchen stop ringing?",
+        "Did the alarm in the kitchen not go off?",
+        "Did the alarm in the kitchen fail to go off?",
+    ],
+)
+def test_another_question_about_an_alarm_is_not_whether_it_sounds(question):
+    assert sounding_thing(question, "an alarm") is None
+
+
+@pytest.mark.parametrize(
+    ("note", "outcome"),
+    [
+        ("The alarm went off.", "media_wins"),
+        ("The kitchen alarm went off at noon.", "media_wins"),
+        ("The van was late.", "agreed"),
+    ],
+)
+def test_an_alarm_in_a_named_place_is_not_imagined(arbiter, note, outcome):
+    decision = arbiter.decide(wav(hiss(5)), "Did the alarm in the kitchen go off?", note)
+    assert (decision.outcome, decision.answer) == (outcome, "no")
 
 
 def test_talk_of_an_alarm_is_not_an_alarm_and_talk_cannot_hide_one(arbiter):

@@ -17,6 +17,7 @@ from arbiter.witnesses.hearing.vocabulary import Topic, find_topic, subject_of
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.text.claims import ClaimReader
 from arbiter.witnesses.text.embedder import Embedder
+from arbiter.witnesses.text.wording import sounding_thing
 
 _ASKS_FOR_SILENCE = re.compile(r"\b(?:silent|quiet|inaudible|there no)\b", re.IGNORECASE)
 _BEYOND_HEARING = re.compile(
@@ -112,20 +113,25 @@ class Sounds:
         if (topic := find_topic(self._embedder, self._detectors, self._question)) is None:
             return [0.0, 0.0], None, _NOTHING_KNOWN
         finding = self._findings(topic.detector, [topic.label])[topic.label]
-        if not self._asks_only_if_heard(topic, candidates):
+        if (thing := self._asked_after(topic, candidates)) is None:
             return [0.0, 0.0], None, _NOTHING_KNOWN
         there = "no" if _ASKS_FOR_SILENCE.search(self._question) else "yes"
         support = [finding.log_odds * (canonical(candidate) == there) for candidate in candidates]
         heard = "heard" if finding.is_heard else "did not hear"
-        return support, finding, f"The sound detector {heard} {topic.label}."
+        return support, finding, f"The sound detector {heard} {thing}."
 
-    def _asks_only_if_heard(self, topic: Topic, candidates: Sequence[str]) -> bool:
-        """A detector can say that an alarm sounds, not that it is broken or has stopped."""
+    def _asked_after(self, topic: Topic, candidates: Sequence[str]) -> str | None:
+        """Return the sound's name, if the question asks only whether it is heard.
+
+        A detector can say that an alarm sounds, not that it is broken or has stopped.
+        """
         if _BEYOND_HEARING.search(self._question):
-            return False
+            return None
         names = " ".join((topic.detector.names or {}).get(topic.label, [topic.label]))
         if coverage(subject_of(self._question).split(), names) == 1:
-            return True
+            return topic.label
+        if thing := sounding_thing(self._question, names):
+            return thing
         accounts = [
             f"The sound of {topic.label} can be heard.",
             f"There is no sound of {topic.label}.",
@@ -134,7 +140,7 @@ class Sounds:
             r.scores for r in self._reader.read(accounts, self._question, candidates)
         )
         yes = [canonical(candidate) for candidate in candidates].index("yes")
-        return best(if_there) == yes and best(if_not) != yes
+        return topic.label if best(if_there) == yes and best(if_not) != yes else None
 
     def _weigh_kinds(self, candidates: Sequence[str]) -> tuple[list[float], Finding | None, str]:
         topics = [

@@ -22,7 +22,7 @@ from arbiter.witnesses.heads import built_in, log_softmax
 from arbiter.witnesses.text.embedder import Embedder
 from arbiter.witnesses.text.reader import Ask, Reader
 from arbiter.witnesses.text.relevance import relevances
-from arbiter.witnesses.text.wording import unflagged
+from arbiter.witnesses.text.wording import as_asked, unflagged
 
 _READ_PER_PASSAGE = 6
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
@@ -223,7 +223,7 @@ def _open_prompt(text: str, question: str) -> str:
 
 
 def _polar_prompt(text: str, question: str) -> str:
-    said = in_digits(unflagged(text, question))
+    said = in_digits(as_asked(unflagged(text, question), question))
     return (
         f"{said}\n\nBased on the text above: {in_digits(question)}\n"
         f"OPTIONS:\n- yes\n- no\n- {_CANNOT_TELL}"

@@ -2,6 +2,7 @@
 
 import re
 
+from arbiter.answers import words
 from arbiter.statements import content_words, coverage
 
 _FLAG = re.compile(
@@ -13,6 +14,37 @@ _PRESENCE = content_words(
     "present visible audible seen heard detected found site photo picture image frame recording"
 )
 _JSON_FIELD = re.compile(r'"([\w -]+)" ?: *"?([^"{}\[\],]*)"?')
+# Not a word that negates, or that singles out one sound of several: no detector can tell those.
+_WORD = (
+    r"(?!(?:the|an?|no|not|never|to|stop|quit|cease|finish"
+    r"|first|second|third|last|next|other|same|wrong|right|correct)\b)[\w'-]+"
+)
+_WHERE = "(?:in|at|on|inside|outside|near|by)"
+_ASKS_IF_IT_SOUNDS = re.compile(
+    r"(?:is|are|was|were|did|does|has|have) "
+    rf"(?P<thing>(?:the|an?|any|our) (?:{_WORD} ){{0,2}}?(?P<noun>{_WORD})"
+    rf"(?: {_WHERE}(?: the| our)?(?: {_WORD}){{1,2}})?)"
+    r" (?:go(?:ing|ne)? off|sound(?:ing|ed)?|ring(?:ing)?|(?:been )?triggered)\??",
+    re.IGNORECASE,
+)
+
+
+def sounding_thing(question: str, names: str) -> str | None:
+    """Return a phrase such as "the alarm in the hall", if `question` asks only whether it sounds.
+
+    Its noun must be among `names`.
+    """
+    asked = _ASKS_IF_IT_SOUNDS.fullmatch(question)
+    return asked["thing"] if asked and coverage(words(asked["noun"]), names) == 1 else None
+
+
+def as_asked(statement: str, question: str) -> str:
+    """Name a bare "the alarm" as the question does: the reader would take it for another one."""
+    if not (asked := _ASKS_IF_IT_SOUNDS.fullmatch(question)):
+        return statement
+    bare = rf"\b(the|an?|no) {re.escape(asked['noun'])}\b(?! {_WHERE}\b)"
+    named = asked["thing"].split(maxsplit=1)[1]
+    return re.sub(bare, lambda found: f"{found[1]} {named}", statement, flags=re.IGNORECASE)
 
 
 def unflagged(statement: str, question: str = "") -> str:
