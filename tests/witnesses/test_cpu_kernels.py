@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arbiter.witnesses import cpu_kernels, int8
 from arbiter.witnesses.multimodal.model import MultimodalModel
 from tests.witnesses import tiny_models
-from tests.witnesses.test_shared_pass import CONTEXTS, QUESTION, picture_view, sound_view
+from tests.witnesses.test_shared_pass import CONTEXTS, QUESTION, each_miniature
 
 pytestmark = pytest.mark.skipif(
     not torch.cpu.get_capabilities().get("avx2"), reason="These kernels are for x86 with AVX2."
@@ -69,19 +69,7 @@ def test_the_quick_gelu_is_the_same_function():
     torch.testing.assert_close(cpu_kernels._SigmoidGelu()(hidden), expected)
 
 
-@pytest.mark.parametrize(
-    ("make", "show"),
-    [
-        (tiny_models.qwen3_vl, picture_view),
-        (tiny_models.qwen3_omni, picture_view),
-        (tiny_models.lfm2_llava, picture_view),
-        (tiny_models.qwen2_audio, sound_view),
-        (tiny_models.qwen2_5_omni, sound_view),
-        (tiny_models.voxtral, sound_view),
-        (tiny_models.gemma3n, sound_view),
-    ],
-    ids=lambda function: function.__name__,
-)
+@each_miniature
 def test_tuning_changes_no_score_in_another_architecture(make, show, tmp_path):
     network, processor = tiny_models.build(make, tmp_path)
 

@@ -61,7 +61,7 @@ def sound_view(model):
     return audio_view(model, *parts(samples.alarm(2)))
 
 
-@pytest.mark.parametrize(
+each_miniature = pytest.mark.parametrize(
     ("make", "show"),
     [
         (tiny_models.qwen3_vl, picture_view),
@@ -76,6 +76,9 @@ def sound_view(model):
     ],
     ids=lambda function: function.__name__,
 )
+
+
+@each_miniature
 def test_a_miniature_scores_as_in_plain_passes(make, show, tmp_path, monkeypatch):
     monkeypatch.setattr(shared_pass, "_CHUNK", 50)
     network, processor = tiny_models.build(make, tmp_path)
