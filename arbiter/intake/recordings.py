@@ -27,7 +27,7 @@ def _opened(file: BinaryIO, name: str) -> Iterator[InputContainer]:
     file.seek(0)
     try:
         options = {"format_whitelist": _FORMATS}
-        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+        with av.open(file, "r", options=options) as container:
             yield container
     except (av.FFmpegError, OSError) as error:
         raise MediaError(
@@ -81,6 +81,6 @@ def read_frames(file: BinaryIO, name: str, limits: Limits) -> list[tuple[float, 
                 if (shown.time or 0) >= due:
                     break
             if shown is not None:
-                upright = shown.to_image().rotate(shown.rotation, expand=True)  # type: ignore[no-untyped-call]
+                upright = shown.to_image().rotate(shown.rotation, expand=True)
                 frames[(shown.time or 0) - start] = upright
         return list(frames.items())
