@@ -16,23 +16,23 @@ from typing import Any, Self
 
 from langchain_core.messages import AIMessage, BaseMessage
 
+from arbiter.audit.labels import current_labels
 from arbiter.audit.log import AuditLog
-from arbiter.batches import batches
 from arbiter.case import Case
-from arbiter.chat import ChatReply, reply, until
-from arbiter.check import Check
 from arbiter.decision import Decision
 from arbiter.errors import InputError
 from arbiter.evidence import Evidence, Witness
-from arbiter.functions import Function, check_all, guard_function
+from arbiter.guard.chat import ChatReply, reply, until
+from arbiter.guard.check import Check
+from arbiter.guard.checker import Checker
+from arbiter.guard.functions import Function, check_all, guard_function
+from arbiter.guard.runner import Call, Guarded, Reply, Runner
+from arbiter.guard.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
 from arbiter.intake.request import ContextArgument, MediaArgument, text_case, with_media
-from arbiter.labels import current_labels
-from arbiter.pipeline import Pipeline
 from arbiter.policy.loading import load_policy
 from arbiter.policy.schema import Policy
-from arbiter.relay import Call, Guarded, Relay, Reply
-from arbiter.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
-from arbiter.workers import Job
+from arbiter.support.batches import batches
+from arbiter.support.workers import Job
 
 
 class Arbiter:
@@ -61,32 +61,32 @@ class Arbiter:
     ) -> None:
         loaded = load_policy(policy)
         log = audit if isinstance(audit, AuditLog) else AuditLog(audit)
-        self._pipeline = Pipeline(loaded, log, witness)
-        self._relay = Relay(self._pipeline)
+        self._checker = Checker(loaded, log, witness)
+        self._runner = Runner(self._checker)
 
     @property
     def policy(self) -> Policy:
         """The policy in force."""
-        return self._pipeline.policy
+        return self._checker.policy
 
     @property
     def log(self) -> AuditLog:
         """The log that decisions are committed to."""
-        return self._pipeline.log
+        return self._checker.log
 
     @property
     def witness(self) -> Witness:
         """The local models, or what was given in their place."""
-        return self._pipeline.witness
+        return self._checker.witness
 
     @property
     def missed(self) -> int:
         """How many checks failed and were passed, or in shadow mode were dropped or unlogged."""
-        return self._pipeline.missed
+        return self._checker.missed
 
     def warm(self) -> None:
         """Load the models ahead of traffic."""
-        self._pipeline.witness.warm()
+        self._checker.witness.warm()
 
     def decide(
         self,
@@ -152,10 +152,10 @@ class Arbiter:
     ) -> tuple[Decision, ...]:
         """Make the policy's standing checks, and test what the context says about the media."""
         checks, labels = (
-            check_all(self._pipeline, media, context).checks,
+            check_all(self._checker, media, context).checks,
             current_labels(subject=subject),
         )
-        return self._pipeline.commit([(check, labels) for check in checks])
+        return self._checker.commit([(check, labels) for check in checks])
 
     def guarded(
         self,
@@ -181,8 +181,8 @@ class Arbiter:
             on_decisions: Given the decisions of each call.
         """
         return lambda function: guard_function(
-            self._pipeline,
-            self._relay,
+            self._checker,
+            self._runner,
             function,
             media=media,
             context=context,
@@ -193,8 +193,8 @@ class Arbiter:
     def settle(self, case: Case, evidence: Evidence, subject: str | None = None) -> Decision:
         """Judge and log evidence that an integration gathered with its own model."""
         check = Check(case=case)
-        self._pipeline.judge(check, evidence)
-        return self._pipeline.commit([(check, current_labels(subject=subject))])[0]
+        self._checker.judge(check, evidence)
+        return self._checker.commit([(check, current_labels(subject=subject))])[0]
 
     def guard(
         self,
@@ -218,7 +218,7 @@ class Arbiter:
         Raises:
             RefusedError: The policy blocks the reply, or holds it and nobody can be asked.
         """
-        return self._relay.guard(
+        return self._runner.guard(
             messages, call, message_of, current_labels(subject=subject), can_ask
         )
 
@@ -233,7 +233,7 @@ class Arbiter:
     ) -> Guarded[Reply]:
         """`guard`, for an asynchronous model."""
         labels = current_labels(subject=subject)
-        return await self._relay.aguard(messages, call, message_of, labels, can_ask)
+        return await self._runner.aguard(messages, call, message_of, labels, can_ask)
 
     def guard_stream(
         self,
@@ -244,7 +244,7 @@ class Arbiter:
     ) -> Generator[Chunk | Ending[Chunk], None, None]:
         """Guard a streamed call: yield the chunks that may go out at once, then an `Ending`."""
         return guard_stream(
-            self._relay, messages, open_stream, form, current_labels(subject=subject)
+            self._runner, messages, open_stream, form, current_labels(subject=subject)
         )
 
     def aguard_stream(
@@ -256,7 +256,7 @@ class Arbiter:
     ) -> AsyncGenerator[Chunk | Ending[Chunk], None]:
         """`guard_stream`, for an asynchronous model."""
         return aguard_stream(
-            self._relay, messages, open_stream, form, current_labels(subject=subject)
+            self._runner, messages, open_stream, form, current_labels(subject=subject)
         )
 
     def chat(
@@ -271,13 +271,13 @@ class Arbiter:
         """Reply with the local model, decoding under the gate unless `guarded` is false."""
         labels = current_labels(subject=subject)
         whole = reply(
-            self._pipeline, messages, guarded=guarded, labels=labels, max_tokens=max_tokens
+            self._checker, messages, guarded=guarded, labels=labels, max_tokens=max_tokens
         )
         return replace(whole, text=until(whole.text, stop))
 
     def close(self) -> None:
         """Wait for shadow-mode checks to be logged, and close the log's connections."""
-        self._relay.drain()
+        self._runner.drain()
         self.log.close()
 
     def __enter__(self) -> Self:
@@ -302,11 +302,11 @@ class Arbiter:
             Check(case=case, standing=self.policy.check_for(case.question))
             for case, _, _ in requests
         ]
-        self._pipeline.examine(
+        self._checker.examine(
             [(check, partial(complete, r[1])) for check, r in zip(checks, requests, strict=True)]
         )
         labels = [current_labels(subject=subject) for _, _, subject in requests]
-        return self._pipeline.commit(list(zip(checks, labels, strict=True)))
+        return self._checker.commit(list(zip(checks, labels, strict=True)))
 
     def _text_case(self, request: Mapping[str, Any]) -> Case:
         known = {"media", "question", "context", "choices", "subject"}

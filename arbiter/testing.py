@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from arbiter.answers import YES_NO, asks_yes_no, canonical, denies, mentions, named_in
 from arbiter.case import Case
+from arbiter.claims.sentences import sentences
+from arbiter.claims.values import YES_NO, asks_yes_no, canonical, denies, mentions, named_in
 from arbiter.errors import InputError
 from arbiter.evidence import Claim, Evidence, Testimony, leaning
-from arbiter.statements import sentences
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import transformers
 from PIL import Image
 
 from arbiter import Policy, read_recording
-from arbiter.witnesses import memory, runtime
 from arbiter.witnesses.multimodal.prompts import phrasings
+from arbiter.witnesses.runtime import memory, running
 
 Row = dict[str, Any]
 MODELS = Policy().models
@@ -29,7 +29,7 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 @cache
 def _loaded(processor: Any, model: Any, name: str) -> tuple[Any, Any]:
-    return processor.from_pretrained(name), runtime.load_weights(model, name)
+    return processor.from_pretrained(name), running.load_weights(model, name)
 
 
 def plain_image_call(row: Row, context: str, new_tokens: int = 0) -> object:

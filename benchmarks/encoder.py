@@ -5,8 +5,8 @@ from functools import partial
 
 import torch
 
-from arbiter.witnesses import cpu_kernels
 from arbiter.witnesses.multimodal.model import MultimodalModel
+from arbiter.witnesses.runtime import cpu_kernels
 from benchmarks.baselines import MODELS, seconds
 
 

@@ -18,7 +18,7 @@ from PIL import Image
 from ruamel.yaml import YAML
 
 from arbiter import Arbiter, load_policy, read_recording, samples
-from arbiter.witnesses import memory
+from arbiter.witnesses.runtime import memory
 from tests.fakes import block
 
 FILLER = YAML(typ="safe").load(Path(__file__).with_name("wordings.yaml"))["filler"]

@@ -25,7 +25,7 @@ import openai
 
 import arbiter_openai
 from arbiter import Arbiter, Outcome, Policy
-from arbiter.answers import is_numeric, is_yes_no, mentions, named_in, words
+from arbiter.claims.values import is_numeric, is_yes_no, mentions, named_in, words
 from benchmarks.model_server import model_server
 from tests.servers import Upstream, serving
 

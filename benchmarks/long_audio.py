@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from arbiter import Arbiter, read_recording, samples
-from arbiter.witnesses import runtime
-from arbiter.witnesses.hearing.alarms import AlarmDetector
+from arbiter.witnesses.runtime import running
+from arbiter.witnesses.sounds.alarms import AlarmDetector
 from tests.voices import say
 
 RATE = 16_000
@@ -72,7 +72,7 @@ def main() -> None:
         for minutes in arguments.minutes:
             print(f"{minutes} minutes")
             join(paths, minutes, target)
-            with runtime.running():
+            with running.held():
                 heard = (
                     AlarmDetector().detect(read_recording(target), []).log_probabilities.argmax(1)
                 )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
-from arbiter.witnesses import runtime
+from arbiter.witnesses.runtime import running
 from tests.servers import free_port, is_listening, wait_until
 
 
@@ -29,7 +29,7 @@ def model_server(name: str) -> Iterator[tuple[str, str]]:
         port, program = str(free_port()), Path(sys.executable).with_name("transformers")
         command = [program, "serve", folder, "--host", "127.0.0.1", "--port", port]
         # Left to itself it takes the checkpoint's bfloat16, even on a CPU that must emulate it.
-        command += ["--dtype", str(runtime.precision()).removeprefix("torch.")]
+        command += ["--dtype", str(running.precision()).removeprefix("torch.")]
         with open(Path(folder, "server.log"), "w") as log:  # noqa: PTH123
             # It shares its cores with Arbiter's models, and two teams that spin starve each other.
             passive = os.environ | {"OMP_WAIT_POLICY": "PASSIVE"}

@@ -31,7 +31,7 @@ from ruamel.yaml import YAML
 from arbiter import Arbiter, Policy, ServerSettings, create_app, read_recording, samples
 from arbiter.evaluation.case_files import read_cases
 from arbiter.evaluation.scoring import score_rows
-from arbiter.witnesses import runtime
+from arbiter.witnesses.runtime import running
 from arbiter_langchain import ArbiterMiddleware, ChatArbiter
 from benchmarks import encoder, overhead
 from benchmarks.baselines import Row, plain_image_call, plain_speech_call, seconds
@@ -321,7 +321,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append", choices=parts)
     given = parser.parse_args()
-    print(f"{runtime.device()}, {runtime.precision()}, {torch.get_num_threads()} threads\n")
+    print(f"{running.device()}, {running.precision()}, {torch.get_num_threads()} threads\n")
     print("| work | one plain call | two passes | Arbiter | speed-up |\n" + "| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(

@@ -11,8 +11,8 @@ from PIL import Image
 
 import arbiter
 from arbiter import Claim, Evidence
-from arbiter.answers import YES_NO, named_in
-from arbiter.statements import sentences
+from arbiter.claims.sentences import sentences
+from arbiter.claims.values import YES_NO, named_in
 
 
 def leaning(margin):

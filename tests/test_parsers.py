@@ -17,12 +17,12 @@ from arbiter import (
     read_media,
     samples,
 )
-from arbiter.answers import canonical, same_answer, units_in
 from arbiter.audit.checkpoints import parse_checkpoints
+from arbiter.claims.sentences import statements
+from arbiter.claims.values import canonical, same_answer, units_in
 from arbiter.evaluation.case_files import read_cases
 from arbiter.intake.questions import find_questions
 from arbiter.policy.loading import json_schema
-from arbiter.statements import statements
 from arbiter.testing import ScriptedWitness
 from arbiter.wire.chat import Chat
 from arbiter.wire.dialect import Event, EventSplitter

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage
 
 from arbiter import Arbiter, Context, Policy
-from arbiter.replay import replay
+from arbiter.evaluation.replay import replay
 from arbiter.testing import Fact, ScriptedWitness
 from tests.fakes import PHOTO, block, text
 

@@ -5,20 +5,29 @@ python training/fit_alarms.py
 
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
+import signals
 import torch
 from numpy.random import Generator
 from safetensors.torch import save_file
 
 from arbiter import read_recording
-from arbiter.witnesses.hearing import synthesis
-from arbiter.witnesses.hearing.alarms import WEIGHTS, AlarmNetwork, spectrogram
-from arbiter.witnesses.hearing.synthesis import LENGTH, TIME, Wave
+from arbiter.witnesses.sounds import synthesis
+from arbiter.witnesses.sounds.alarms import WEIGHTS, AlarmNetwork, spectrogram
+from arbiter.witnesses.sounds.synthesis import LENGTH, TIME, Wave
 
-CLIPS, HELD_OUT, EPOCHS, BATCH = 10_000, 900, 12, 32
-SENTENCES = (Path(__file__).with_name("questions") / "said.txt").read_text().splitlines()
+CLIPS, HELD_OUT, EPOCHS, BATCH = 16_000, 900, 12, 32
+SENTENCES = (
+    "Could you put me through to the front desk, please?",
+    "The delivery came at a quarter past nine.",
+    "I am ringing about the invoice that you sent on Monday.",
+    "No, that is not what we agreed.",
+    "Hold the line while I look that up.",
+    "Seven boxes, two pallets and a crate of bottles.",
+    "Thank you very much, and have a good evening.",
+    "Where did you leave the keys to the van?",
+)
 
 
 def speech(rng: Generator) -> Wave:
@@ -34,12 +43,13 @@ def speech(rng: Generator) -> Wave:
 
 def clip(rng: Generator, is_alarm: bool) -> np.ndarray:
     """One recording; both kinds are cut, joined and padded alike, so that only the sound tells."""
-    others = [*synthesis.OTHERS, speech, speech, synthesis.hiss]
+    others = [*synthesis.OTHERS, *signals.NO_ALARMS, speech, speech, synthesis.hiss]
+    alarms = [*synthesis.ALARMS, *[signals.buzzer] * 3]
 
     def other() -> Wave:
         return others[rng.integers(len(others))](rng)
 
-    wave = synthesis.ALARMS[rng.integers(len(synthesis.ALARMS))](rng) if is_alarm else other()
+    wave = alarms[rng.integers(len(alarms))](rng) if is_alarm else other()
     if is_alarm and rng.random() < 0.15:  # Emergency vehicles travel in company.
         wave = wave + rng.uniform(0.3, 1) * synthesis.siren(rng)
     samples = synthesis.recorded(rng, wave, other() if rng.random() < 0.3 else None)

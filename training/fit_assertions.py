@@ -13,9 +13,9 @@ from ruamel.yaml import YAML
 from safetensors.torch import save_file
 from torch.nn.functional import cross_entropy, dropout
 
-from arbiter.witnesses.text.assertions import SCOPES, TAGS, WEIGHTS, WORD, Tagger, padded
-from arbiter.witnesses.text.questions import ENCODER
-from arbiter.witnesses.text.reader import Reader
+from arbiter.witnesses.language.assertions import SCOPES, TAGS, WEIGHTS, WORD, Tagger, padded
+from arbiter.witnesses.language.questions import ENCODER
+from arbiter.witnesses.language.reader import Reader
 
 FOLDER = Path(__file__).with_name("statements")
 SLOTS = YAML(typ="safe").load(FOLDER / "slots.yaml")

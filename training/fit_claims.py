@@ -12,13 +12,13 @@ import numpy as np
 from ruamel.yaml import YAML
 from sklearn.model_selection import GroupKFold
 
-from arbiter.answers import YES_NO
+from arbiter.claims.values import YES_NO
 from arbiter.policy.schema import Models
-from arbiter.witnesses import runtime
-from arbiter.witnesses.heads import BUILT_IN, Head
-from arbiter.witnesses.text.claims import ClaimReader
-from arbiter.witnesses.text.embedder import Embedder
-from arbiter.witnesses.text.reader import Reader
+from arbiter.witnesses.language.embedder import Embedder
+from arbiter.witnesses.language.reader import Reader
+from arbiter.witnesses.language.reading import ClaimReader
+from arbiter.witnesses.runtime import running
+from arbiter.witnesses.sounds.heads import BUILT_IN, Head
 
 TOPICS = YAML(typ="safe").load(Path(__file__).with_name("claims.yaml"))
 
@@ -43,7 +43,7 @@ def main() -> None:
         choices = topic.get("choices", YES_NO)
         for question in topic["ask"]:
             quotes, labels = zip(*examples(topic, rng), strict=True)
-            with runtime.running():
+            with running.held():
                 readings = reader.read(quotes, question, choices)
             for reading, label in zip(readings, labels, strict=True):
                 rows[reading.head].append((group, reading.signs, label))

@@ -13,8 +13,9 @@ import numpy as np
 from ruamel.yaml import YAML
 from sklearn.model_selection import GroupKFold
 
-from arbiter.witnesses import runtime, shelf
-from arbiter.witnesses.heads import BUILT_IN, Head
+from arbiter.witnesses import loaded
+from arbiter.witnesses.runtime import running
+from arbiter.witnesses.sounds.heads import BUILT_IN, Head
 
 FOLDER = Path(__file__).with_name("questions")
 SLOTS = YAML().load(FOLDER / "slots.yaml")
@@ -47,8 +48,8 @@ def main() -> None:
         for text in variants(template, rng)
     ]
     templates, texts, kinds = map(np.array, zip(*rows, strict=True))
-    with runtime.running():
-        features = shelf.classifier().features(texts.tolist())
+    with running.held():
+        features = loaded.classifier().features(texts.tolist())
     elsewhere = np.zeros(len(rows))
     for train, test in GroupKFold(4).split(features, groups=templates):
         head = Head.fit(features[train], kinds[train].tolist(), REGULARISATION)

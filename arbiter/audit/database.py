@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
 from arbiter.audit.chain import Writer
-from arbiter.audit.migrations import ensure_current
+from arbiter.audit.setup import ensure_current
 from arbiter.errors import AuditError
 
 _LOCK_WAIT_SECONDS = 60

@@ -11,13 +11,13 @@ from typing import IO, Any
 
 from pydantic_core import to_jsonable_python
 
-from arbiter.answers import same_answer
 from arbiter.audit.log import AuditLog
 from arbiter.audit.queries import Filter
 from arbiter.audit.record import Record, Review
+from arbiter.claims.values import same_answer
 from arbiter.decision import Outcome
 from arbiter.evidence import STATED, best
-from arbiter.files import write_whole
+from arbiter.support.files import write_whole
 
 _COLUMNS = (
     "id", "time", "policy", "policy_revision", "subject", "caller", "trace_id", "check", "question",

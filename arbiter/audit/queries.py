@@ -10,8 +10,8 @@ from arbiter.audit.chain import stamp
 from arbiter.audit.drafts import OPEN
 from arbiter.audit.summaries import source_key
 from arbiter.audit.tables import contents, contradictions, entries
+from arbiter.claims.sentences import encodable, label
 from arbiter.decision import Outcome
-from arbiter.statements import encodable, label
 
 DECISIONS = (
     sql.select(entries.c.sequence, contents.c.body)

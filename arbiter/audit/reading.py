@@ -13,8 +13,8 @@ from arbiter.audit.database import Database
 from arbiter.audit.queries import COUNT, DECISIONS, Filter, attached, latest
 from arbiter.audit.record import Record, Review
 from arbiter.audit.tables import contents, entries, head, media, tallies
+from arbiter.claims.sentences import encodable
 from arbiter.errors import AuditError, InputError, UnknownDecisionError
-from arbiter.statements import encodable
 
 
 class LogReader:

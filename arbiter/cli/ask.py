@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arbiter.cli import options
-from arbiter.lifetime import expect_one_decision
+from arbiter.support.lifetime import expect_one_decision
 
 
 def ask(

@@ -43,7 +43,7 @@ def export(
     from arbiter.audit.log import AuditLog
     from arbiter.cli.files import spare_the_log
     from arbiter.cli.selection import selection
-    from arbiter.files import write_whole
+    from arbiter.support.files import write_whole
 
     log, kind = AuditLog(audit, create=False), _format_of(output, form)
     if output:

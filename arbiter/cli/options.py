@@ -27,7 +27,7 @@ MediaFolder = Annotated[
 
 def moment(text: str, *, is_end: bool = False) -> datetime:
     """Read an age such as 7d, or a date or time: in UTC, unless it says otherwise."""
-    from arbiter.dates import parse_date
+    from arbiter.claims.dates import parse_date
     from arbiter.policy.rules import parse_duration
 
     with suppress(ValueError):

@@ -76,7 +76,7 @@ def replay(
     """Show what a policy would change in the logged history, from stored scores and no model."""
     from arbiter import AuditLog, load_policy
     from arbiter.cli.display import print_json, say
-    from arbiter.replay import replay
+    from arbiter.evaluation.replay import replay
 
     log, loaded = AuditLog(audit, create=False), load_policy(policy)
     result = replay(log, loaded, of=of, since=since, examples=limit)

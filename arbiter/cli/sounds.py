@@ -30,7 +30,7 @@ def fit(
     whisper = load_policy(policy).models.speech
     check_writable(output, examples)
 
-    from arbiter.witnesses.hearing.fitting import fit_detector
+    from arbiter.witnesses.sounds.fitting import fit_detector
 
     decoded = ((clip_samples(path), label) for path, label in progress(clips, "Listening"))
     result = fit_detector(decoded, whisper)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arbiter.answers import YES_NO, canonical, distinct, numbers_in, same_answer
 from arbiter.case import Context
+from arbiter.claims.values import YES_NO, canonical, distinct, numbers_in, same_answer
 from arbiter.errors import InputError
 from arbiter.evaluation.rows import Row
 

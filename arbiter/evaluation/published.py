@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from arbiter.answers import asks_yes_no, distinct, same_answer
+from arbiter.claims.values import asks_yes_no, distinct, same_answer
 from arbiter.errors import InputError
 from arbiter.intake.questions import find_questions
 

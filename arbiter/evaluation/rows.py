@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from arbiter.answers import YES_NO, asks_yes_no, canonical, is_yes_no, same_answer
 from arbiter.case import Case, Context
-from arbiter.dates import parse_date
+from arbiter.claims.dates import parse_date
+from arbiter.claims.values import YES_NO, asks_yes_no, canonical, is_yes_no, same_answer
 from arbiter.errors import InputError
 from arbiter.intake.request import text_case
 from arbiter.intake.tables import column_name, file_beside

@@ -15,7 +15,6 @@ from platformdirs import user_cache_path
 from pydantic import TypeAdapter
 
 import arbiter
-from arbiter.batches import batches
 from arbiter.case import Case
 from arbiter.errors import InputError
 from arbiter.evaluation.rows import Row
@@ -24,7 +23,8 @@ from arbiter.gate.verdict import Standing
 from arbiter.intake.request import with_media
 from arbiter.policy.ruling import standing_of
 from arbiter.policy.schema import Policy, StandingCheck
-from arbiter.witnesses.revisions import revision
+from arbiter.support.batches import batches
+from arbiter.witnesses.runtime.revisions import revision
 
 Progress = Callable[[Sequence[int], str], Iterable[int]]
 """Wraps the indices of the rows still to do, given a label."""
@@ -78,13 +78,13 @@ def score_rows(
         groups = {batch[0]: batch for batch in batches(waiting, lambda index: rows[index].media)}
         cases: dict[int, Case] = {}
         for index in progress(waiting, "Scoring") if waiting else ():
-            from arbiter.witnesses.panel import Panel
+            from arbiter.witnesses.local import LocalWitness
 
-            row, panel = rows[index], Panel(policy.models)
+            row, witness = rows[index], LocalWitness(policy.models)
             if index in groups:
                 cases = {at: full_case(rows[at], policy) for at in groups[index]}
-                panel.anticipate(list(cases.values()))
-            found[index] = panel.examine(cases[index], contrasts=contrasts)
+                witness.anticipate(list(cases.values()))
+            found[index] = witness.examine(cases[index], contrasts=contrasts)
             values = (key(row, contrasts), _EVIDENCE.dump_json(found[index]))
             store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
 
@@ -144,7 +144,7 @@ def file_digest(path: Path) -> str:
 def _witness_version() -> str:
     """A digest of all that turns a case into scores, so that an upgrade never reads stale ones."""
     root = Path(arbiter.__file__).parent
-    files = [root / name for name in ("answers.py", "statements.py", "evidence.py")]
+    files = [root / name for name in ("evidence.py",)] + sorted((root / "claims").glob("*.py"))
     files += [root / "intake" / name for name in ("images.py", "recordings.py")]
     files += [
         f for f in sorted((root / "witnesses").rglob("*")) if f.suffix in (".py", ".safetensors")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arbiter.answers import same_answer
+from arbiter.claims.values import same_answer
 from arbiter.evaluation import metrics
 from arbiter.evaluation.metrics import Accuracy, Flags, Point
 from arbiter.evaluation.rows import CONDITIONS

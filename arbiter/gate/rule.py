@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import get_args
 
-from arbiter.answers import canonical, is_absence
+from arbiter.claims.values import canonical, is_absence
 from arbiter.decision import Conflict, Outcome, Trust
 from arbiter.evidence import STATED, Claim, Evidence, Modality, Testimony, best
 from arbiter.gate import reasons

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from arbiter.answers import is_absence
+from arbiter.claims.values import is_absence
 from arbiter.evidence import Evidence, Testimony, best
 from arbiter.gate.settings import GateSettings
 from arbiter.gate.verdict import Standing

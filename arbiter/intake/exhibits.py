@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from arbiter.claims.sentences import sentences
 from arbiter.intake.parts import Part
 from arbiter.intake.questions import is_open_task
-from arbiter.statements import sentences
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _SOUND = "recording|clip|audio|call|voicemail"

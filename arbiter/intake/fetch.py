@@ -11,7 +11,7 @@ import httpx2
 
 from arbiter.errors import DeadlineError, LimitError, MediaError
 from arbiter.limits import MEGABYTE, Limits
-from arbiter.workers import Job
+from arbiter.support.workers import Job
 
 _REDIRECTS = 5
 _NAT64 = ip_network("64:ff9b::/96")

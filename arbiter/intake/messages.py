@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
 
+from arbiter.claims.sentences import is_rule
 from arbiter.decision import ids_in
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.blocks import blocks_of, text_block, withdrawn_from
@@ -19,7 +20,6 @@ from arbiter.intake.exhibits import (
 )
 from arbiter.intake.parts import Part, Place, parts_of
 from arbiter.intake.questions import Ask, find_questions
-from arbiter.statements import is_rule
 
 Withdrawal: TypeAlias = tuple[Place, str]
 """A statement, and the block that it is taken out of."""

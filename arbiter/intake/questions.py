@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from arbiter.answers import canonical
-from arbiter.statements import sentences
+from arbiter.claims.sentences import sentences
+from arbiter.claims.values import canonical
 
 _COMMAND = re.compile(
     r"(?:please )?(?:name|identify|count|tell|say|state|give|read|describe|check|confirm|verify|"

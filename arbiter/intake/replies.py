@@ -2,9 +2,9 @@
 
 import json
 
-from arbiter.answers import YES_NO
+from arbiter.claims.sentences import content_words, coverage
+from arbiter.claims.values import YES_NO
 from arbiter.intake.blocks import data_lines
-from arbiter.statements import content_words, coverage
 
 _ANSWER_FIELDS = ("answer", "result", "value", "response", "verdict")
 

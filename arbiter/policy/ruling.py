@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from arbiter.answers import same_answer
 from arbiter.case import Context, Origin
+from arbiter.claims.values import same_answer
 from arbiter.decision import Action, Outcome
 from arbiter.evidence import Evidence
 from arbiter.gate.reasons import unmentioned

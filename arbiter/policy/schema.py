@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from arbiter.answers import YES_NO, asks_yes_no, canonical
 from arbiter.case import Origin
+from arbiter.claims.values import YES_NO, asks_yes_no, canonical
 from arbiter.gate.settings import Bar, GateSettings
 from arbiter.limits import Limits
 from arbiter.policy.examples import Example

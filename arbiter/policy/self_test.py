@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from arbiter.answers import canonical
 from arbiter.case import Context, Origin
+from arbiter.claims.values import canonical
 from arbiter.evidence import Claim, Evidence, Testimony, leaning
 from arbiter.gate.rule import bar_for
 from arbiter.policy.examples import Example

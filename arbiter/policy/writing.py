@@ -9,9 +9,9 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from arbiter.errors import PolicyError
-from arbiter.files import write_whole
 from arbiter.policy.loading import is_shipped, json_schema, locate, read_document
 from arbiter.policy.schema import Calibration
+from arbiter.support.files import write_whole
 
 _SCHEMA = "arbiter-policy.schema.json"
 

@@ -11,8 +11,8 @@ from platformdirs import user_config_path
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from arbiter.errors import InputError
-from arbiter.files import write_whole
 from arbiter.server.watching import Watched
+from arbiter.support.files import write_whole
 
 _SHORTEST_KEY = 16
 

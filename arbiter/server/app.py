@@ -17,7 +17,7 @@ from arbiter.server.fleet import Fleet
 from arbiter.server.gateway import Gateway
 from arbiter.server.metrics import Metrics
 from arbiter.server.settings import ServerSettings
-from arbiter.workers import Job
+from arbiter.support.workers import Job
 
 
 def create_app(settings: ServerSettings, *, witness: Witness | None = None) -> FastAPI:

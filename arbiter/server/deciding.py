@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
 
-from arbiter.agenda import fetch_under
 from arbiter.case import Case, Context, Media
+from arbiter.claims.sentences import encodable
 from arbiter.core import Arbiter
 from arbiter.errors import InputError
+from arbiter.guard.plan import fetch_under
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.request import checked_passages, text_case, with_media
-from arbiter.statements import encodable
 from arbiter.wire.http import read_body
 
 

@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from arbiter.labels import labelled
+from arbiter.audit.labels import labelled
 from arbiter.server.access import Access, Holder
 from arbiter.server.admission import CLIENT_GONE, Queue, limited_body, while_connected
 from arbiter.server.deciding import decide, testify
@@ -21,8 +21,8 @@ from arbiter.server.local_chat import complete_locally
 from arbiter.server.metrics import Metrics
 from arbiter.server.settings import ServerSettings
 from arbiter.server.streaming import event_stream
+from arbiter.support.workers import Job
 from arbiter.wire.http import read_body
-from arbiter.workers import Job
 
 Handler = Callable[[Request, Desk, bytes], Coroutine[Any, Any, Response]]
 

@@ -10,9 +10,9 @@ from starlette.responses import JSONResponse, Response
 from arbiter.core import Arbiter
 from arbiter.errors import InputError
 from arbiter.server.streaming import event_stream
+from arbiter.support.workers import Job
 from arbiter.wire.chat import Chat
 from arbiter.wire.dialect import Event, Json
-from arbiter.workers import Job
 
 _MOST_TOKENS = 4096
 

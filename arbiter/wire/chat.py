@@ -5,9 +5,9 @@ from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from arbiter.holds import Hold
-from arbiter.relay import Guarded
-from arbiter.streams import Ending
+from arbiter.guard.holds import Hold
+from arbiter.guard.runner import Guarded
+from arbiter.guard.streams import Ending
 from arbiter.wire.dialect import Event, Json, annotated, message, objects, with_decisions
 
 _SHOWN = ("content", "refusal", "reasoning", "reasoning_content", "audio")

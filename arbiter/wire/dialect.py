@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from arbiter.decision import Decision
 from arbiter.errors import InputError
-from arbiter.relay import Guarded
-from arbiter.streams import Ending
+from arbiter.guard.runner import Guarded
+from arbiter.guard.streams import Ending
 
 Json: TypeAlias = dict[str, Any]
 

@@ -11,13 +11,13 @@ from langchain_core.messages import BaseMessage
 
 from arbiter.core import Arbiter
 from arbiter.errors import InputError, UnsupportedError, UpstreamError
+from arbiter.guard.runner import Guarded
+from arbiter.guard.streams import ChunkFormat, Ending
 from arbiter.intake.parts import may_hold_media
-from arbiter.relay import Guarded
-from arbiter.streams import ChunkFormat, Ending
+from arbiter.support.workers import Job
 from arbiter.wire.chat import Chat
 from arbiter.wire.dialect import Dialect, Event, EventSplitter, Json, with_decisions
 from arbiter.wire.responses import Histories, Responses
-from arbiter.workers import Job
 
 _OF_THE_OLD_BODY = ("content-length", "content-encoding", "transfer-encoding")
 _READ_AT_A_GLANCE = 100_000  # Bytes. A larger body is parsed off the event loop.

@@ -9,10 +9,10 @@ from typing import Any, Literal, cast
 from cachetools import LRUCache
 from langchain_core.messages import AIMessage, BaseMessage
 
+from arbiter.guard.runner import Guarded
+from arbiter.guard.streams import Ending
 from arbiter.intake.attachments import UNSEEN_HISTORY
 from arbiter.intake.parts import may_hold_media
-from arbiter.relay import Guarded
-from arbiter.streams import Ending
 from arbiter.wire.dialect import Event, Json, annotated, message, objects
 
 _REMEMBERED_BYTES = 128_000_000

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from arbiter.case import Case
 from arbiter.evidence import Scores, Testimony
-from arbiter.witnesses.text.questions import QuestionKind
+from arbiter.witnesses.language.questions import QuestionKind
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,13 @@
 """Which of a policy's models examines which media."""
 
 from arbiter.policy.schema import Models
-from arbiter.witnesses import shelf
-from arbiter.witnesses.hearing.sounds import Sounds
-from arbiter.witnesses.hearing.speech import Speech
+from arbiter.witnesses import loaded
 from arbiter.witnesses.inquiry import Examination, Inquiry
-from arbiter.witnesses.multimodal.listening import Listening
-from arbiter.witnesses.multimodal.sight import Sight
-from arbiter.witnesses.text.claims import ClaimReader
+from arbiter.witnesses.language.reading import ClaimReader
+from arbiter.witnesses.scenes.questions import Sight
+from arbiter.witnesses.sounds.questions import Sounds
+from arbiter.witnesses.speech.listening import Listening
+from arbiter.witnesses.speech.questions import Speech
 
 
 class Senses:
@@ -21,7 +21,7 @@ class Senses:
     @property
     def reader(self) -> ClaimReader:
         """The reader of passages and transcripts."""
-        return shelf.claim_reader(self._models.reader)
+        return loaded.claim_reader(self._models.reader)
 
     def all(self, inquiry: Inquiry) -> tuple[list[Examination], dict[str, str]]:
         """Return an examination for each kind of media, and the model in each role."""
@@ -38,23 +38,23 @@ class Senses:
 
     def sight(self, inquiry: Inquiry) -> Sight:
         """Examine the pictures."""
-        return Sight(shelf.multimodal(self._models.image), inquiry)
+        return Sight(loaded.multimodal(self._models.image), inquiry)
 
     def speech(self, inquiry: Inquiry) -> Speech:
         """Examine the words."""
         return Speech(
-            shelf.transcriber(self._models.speech), shelf.classifier(), self.reader, inquiry
+            loaded.transcriber(self._models.speech), loaded.classifier(), self.reader, inquiry
         )
 
     def sounds(self, inquiry: Inquiry) -> Sounds:
         """Examine the sounds."""
-        return Sounds(shelf.detectors(self._models.sound), shelf.embedder(), self.reader, inquiry)
+        return Sounds(loaded.detectors(self._models.sound), loaded.embedder(), self.reader, inquiry)
 
     def hearing(self, inquiry: Inquiry) -> tuple[Examination, dict[str, str]]:
         """Choose between words and sounds. A sound is never judged from a transcript."""
         models, kind = self._models, inquiry.kind
         if models.audio:
-            return Listening(shelf.multimodal(models.audio), inquiry), {"audio": models.audio}
+            return Listening(loaded.multimodal(models.audio), inquiry), {"audio": models.audio}
         if kind.heard < 0.5 and (kind.said > 0.5 or not self.sounds(inquiry).knows_topic()):
             speech = self.speech(inquiry)
             if speech.hears_speech or kind.heard + kind.anything < 0.5:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from arbiter.answers import (
+from arbiter.case import Case
+from arbiter.claims.sentences import statements
+from arbiter.claims.values import (
     YES_NO,
     canonical,
     mentions,
@@ -15,21 +17,19 @@ from arbiter.answers import (
     same_figures,
     words,
 )
-from arbiter.case import Case
 from arbiter.evidence import Claim, Evidence, Testimony, leaning
 from arbiter.intake.questions import is_question
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
-from arbiter.statements import statements
-from arbiter.witnesses import shelf
-from arbiter.witnesses.hearing.spoken_values import rival_of, testify_to_value
+from arbiter.witnesses import loaded
 from arbiter.witnesses.inquiry import Examination, Inquiry
-from arbiter.witnesses.multimodal.sight import Sight
+from arbiter.witnesses.language import english as language
+from arbiter.witnesses.language.assertions import Assertion, Parsed
+from arbiter.witnesses.language.questions import QuestionKind
+from arbiter.witnesses.language.wording import how_many, is_plural, one, unbracketed, unflagged
+from arbiter.witnesses.scenes.questions import Sight
 from arbiter.witnesses.senses import Senses
-from arbiter.witnesses.text import language
-from arbiter.witnesses.text.assertions import Assertion, Parsed
-from arbiter.witnesses.text.questions import QuestionKind
-from arbiter.witnesses.text.wording import how_many, is_plural, one, unbracketed, unflagged
+from arbiter.witnesses.speech.spoken_values import rival_of, testify_to_value
 
 _COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white")
 _NEGATION = re.compile(r"\b(?:not|never|no longer|without|no)\b|n't\b", re.IGNORECASE)
@@ -64,9 +64,9 @@ class Survey:
             if any(map(str.isalpha, quote)) and not is_question(quote)
             if not values or any(mentions(quote, value) for value in values)
         ]
-        foreign = {q: at for at, q in quotes if language.is_foreign(q, shelf.embedder())}
+        foreign = {q: at for at, q in quotes if language.is_foreign(q, loaded.embedder())}
         quotes = [(index, quote) for index, quote in quotes if quote not in foreign]
-        parsed = shelf.assertion_parser().parse(
+        parsed = loaded.assertion_parser().parse(
             [unflagged(unbracketed(quote)) for _, quote in quotes]
         )
         telling = {
@@ -191,7 +191,9 @@ class Survey:
             if has_name
             else "What does the speaker say?"
         )
-        rival = value if spoken_in else rival_of(value, said, shelf.embedder(), self._senses.reader)
+        rival = (
+            value if spoken_in else rival_of(value, said, loaded.embedder(), self._senses.reader)
+        )
         if rival is None:
             return None
         candidates = _pair(value, rival)

@@ -1,4 +1,3 @@
-import json
 import os
 import resource
 import sqlite3
@@ -11,8 +10,7 @@ import pytest
 
 from arbiter import Arbiter, AuditError, AuditLog, Policy
 from arbiter.audit import database
-from arbiter.audit.drafts import RECORD
-from tests.audit.history import QUESTION, fill
+from tests.audit.history import QUESTION
 from tests.fakes import PHOTO, GateWitness
 
 
@@ -86,23 +84,3 @@ def test_a_forked_worker_goes_on_with_the_parents_arbiter(location):
     assert os.waitpid(child, 0)[1] == 0
     decide(arbiter)
     assert (arbiter.log.verify().ok, len(arbiter.log.recent())) == (True, 4)
-
-
-def test_a_log_of_format_one_is_migrated_whole(tmp_path):
-    records = list(fill(tmp_path / "source.db")[0].records())
-    with closing(sqlite3.connect(path := tmp_path / "old.db")) as old, old:
-        old.executescript(
-            "CREATE TABLE log_format (version INTEGER PRIMARY KEY); "
-            "INSERT INTO log_format VALUES (1);"
-            "CREATE TABLE policies (revision, settings); CREATE TABLE decisions (sequence, record)"
-        )
-        old.execute("INSERT INTO policies VALUES (?, '{}')", [records[0].policy_revision])
-        for at, record in enumerate(records):
-            fields = json.loads(RECORD.dump_json(record))
-            del fields["ruling"], fields["timings"], fields["decision"]["action"]
-            old.execute("INSERT INTO decisions VALUES (?, ?)", [at, json.dumps(fields)])
-    log = AuditLog(path)
-    assert [(r.decision.id, r.passages, r.evidence) for r in log.records()] == [
-        (r.decision.id, r.passages, r.evidence) for r in records
-    ]
-    assert log.verify().ok

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from arbiter import Arbiter, Evidence, load_policy, samples
-from arbiter.witnesses.panel import Panel
+from arbiter.witnesses.local import LocalWitness
 from tests.fakes import PHOTO, account, claim
 
 QUESTION = "What colour is the lit traffic light?"
@@ -31,7 +31,7 @@ def test_eval_from_plain_labels_and_again_without_a_model(run, labels, monkeypat
     page = Path("arbiter-report.html").read_text()
     assert (page.count("data:image/png"), "<script" in page, "http" in page) == (2, False, False)
 
-    monkeypatch.delattr(Panel, "examine")
+    monkeypatch.delattr(LocalWitness, "examine")
     Path("timid.yaml").write_text("gate: {bar: 99}")
     timid = json.loads(
         run("eval", labels, "--policy", "timid.yaml", "--no-baselines", "--json").out
@@ -70,8 +70,8 @@ def scripted(monkeypatch, media, stop_after=None):
             models={"image": "seer"},
         )
 
-    monkeypatch.setattr(Panel, "examine", examine)
-    monkeypatch.setattr(Panel, "anticipate", lambda *_: None)
+    monkeypatch.setattr(LocalWitness, "examine", examine)
+    monkeypatch.setattr(LocalWitness, "anticipate", lambda *_: None)
     return examined
 
 

@@ -5,7 +5,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_tests.unit_tests import ChatModelUnitTests
 
 from arbiter import Arbiter, Policy, samples
-from arbiter.chat import until
+from arbiter.guard.chat import until
 from arbiter_langchain import ChatArbiter
 from tests.fakes import block, text
 

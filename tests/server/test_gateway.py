@@ -29,8 +29,8 @@ from arbiter import (
     samples,
 )
 from arbiter.server.access import access_file, add_key, remove_key
+from arbiter.support.workers import stop_if_abandoned
 from arbiter.testing import ScriptedWitness
-from arbiter.workers import stop_if_abandoned
 from tests.fakes import PHOTO, block
 from tests.servers import KEY, free_port, wait_until
 from tests.test_exchange import GATE

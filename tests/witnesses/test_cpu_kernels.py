@@ -6,8 +6,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arbiter.witnesses import cpu_kernels, int8
 from arbiter.witnesses.multimodal.model import MultimodalModel
+from arbiter.witnesses.runtime import cpu_kernels, int8
 from tests.witnesses import tiny_models
 from tests.witnesses.test_shared_pass import CONTEXTS, QUESTION, each_miniature
 

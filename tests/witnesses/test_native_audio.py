@@ -8,8 +8,8 @@ from langchain_core.messages import HumanMessage
 from safetensors.torch import save_file
 
 from arbiter import Arbiter, Policy, samples
-from arbiter.witnesses import runtime
 from arbiter.witnesses.multimodal.model import MultimodalModel
+from arbiter.witnesses.runtime import running
 from arbiter_langchain import ChatArbiter
 from tests.fakes import block, text
 from tests.voices import hiss
@@ -45,6 +45,6 @@ def test_only_the_thinker_of_an_omni_checkpoint_is_loaded(make, whole, tmp_path,
     weights = {f"thinker.{name}": weight.clone() for name, weight in thinker.state_dict().items()}
     save_file(weights | {"talker.unused": torch.zeros(1)}, tmp_path / "model.safetensors")
     monkeypatch.setattr(hub.AutoProcessor, "from_pretrained", lambda _: processor)
-    monkeypatch.setattr(runtime, "precision", lambda: torch.float32)
+    monkeypatch.setattr(running, "precision", lambda: torch.float32)
     loaded = MultimodalModel.load(str(tmp_path), tuned=False).network.state_dict()
     assert all(torch.equal(loaded[name], weight) for name, weight in thinker.state_dict().items())

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from arbiter import Arbiter, ModelError, Policy, samples
-from arbiter.witnesses.multimodal import sight
-from arbiter.witnesses.multimodal.clarity import picture_flaw
+from arbiter.witnesses.scenes import questions as sight
+from arbiter.witnesses.scenes.clarity import picture_flaw
 
 RED = Image.open(io.BytesIO(samples.traffic_light("red"))).convert("RGB")
 COLOUR = "What colour is the lit traffic light?"

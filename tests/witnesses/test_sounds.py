@@ -14,11 +14,12 @@ from typer.testing import CliRunner
 from arbiter import Arbiter, Media, ModelError, Policy, read_media, samples
 from arbiter.cli.main import app
 from arbiter.samples import wav
-from arbiter.witnesses import runtime, shelf
-from arbiter.witnesses.hearing import synthesis
-from arbiter.witnesses.hearing.detector import sound_windows
-from arbiter.witnesses.hearing.transcripts import speech_windows
-from arbiter.witnesses.text.wording import sounding_thing
+from arbiter.witnesses import loaded
+from arbiter.witnesses.language.wording import sounding_thing
+from arbiter.witnesses.runtime import running
+from arbiter.witnesses.sounds import synthesis
+from arbiter.witnesses.sounds.detector import sound_windows
+from arbiter.witnesses.speech.transcripts import speech_windows
 from tests.voices import RATE, hiss, samples_of, say
 from tests.witnesses.tiny_models import byte_tokenizer
 
@@ -188,8 +189,8 @@ def test_clap_scores_as_its_own_forward_pass_does(tmp_path):
     processor.save_pretrained(tmp_path)
     (recording,) = read_media(Media(samples.alarm()), Policy().limits)
     labels = ["a bell", "a drum"]
-    with runtime.running():
-        found = shelf.detectors(str(tmp_path))[0].detect(recording, labels).log_probabilities[0]
+    with running.held():
+        found = loaded.detectors(str(tmp_path))[0].detect(recording, labels).log_probabilities[0]
         inputs = processor(
             text=[f"This is a sound of {label}." for label in labels],
             audio=signal.resample_poly(recording.samples, 3, 1),

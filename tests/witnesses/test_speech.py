@@ -8,7 +8,7 @@ from PIL import Image
 
 from arbiter import Arbiter, LimitError, MediaError, Policy, UnsupportedError, samples
 from arbiter.samples import wav
-from arbiter.witnesses.hearing import synthesis
+from arbiter.witnesses.sounds import synthesis
 from tests.voices import RATE, container, hiss, say
 
 REFUND = "Hello, I would like a refund of nine hundred dollars, please."

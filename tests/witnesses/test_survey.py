@@ -4,7 +4,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
 from arbiter import samples
-from arbiter.witnesses.text.assertions import Assertion, assemble
+from arbiter.witnesses.language.assertions import Assertion, assemble
 from tests.fakes import block, text
 from tests.voices import hiss, say
 

@@ -3,9 +3,10 @@
 import pytest
 
 from arbiter import Arbiter, samples
-from arbiter.witnesses import runtime, shelf
-from arbiter.witnesses.text.counting import plain_count
-from arbiter.witnesses.text.language import is_foreign
+from arbiter.witnesses import loaded
+from arbiter.witnesses.language.counting import plain_count
+from arbiter.witnesses.language.english import is_foreign
+from arbiter.witnesses.runtime import running
 from tests.voices import hiss
 
 ALARM = "Is an alarm sounding?"
@@ -55,7 +56,7 @@ def test_json_is_tested_like_prose(arbiter):
     ],
 )
 def test_only_plainly_foreign_text_is_taken_for_it(text, is_not_english):
-    assert runtime.run(lambda: is_foreign(text, shelf.embedder())) == is_not_english
+    assert running.run(lambda: is_foreign(text, loaded.embedder())) == is_not_english
 
 
 def test_another_language_is_unchecked_and_releases_no_tool(arbiter):
@@ -83,4 +84,4 @@ def test_a_heard_alarm_holds_the_incident_however_it_is_denied(note):
     ],
 )
 def test_a_count_is_also_asked_plainly_unless_that_would_change_it(question, plain):
-    assert runtime.run(lambda: plain_count(question, shelf.assertion_parser)) == plain
+    assert running.run(lambda: plain_count(question, loaded.assertion_parser)) == plain

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from arbiter.evidence import Scores
-from arbiter.witnesses.heads import log_softmax
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.multimodal.model import MultimodalModel, View
 from arbiter.witnesses.multimodal.prompts import Phrasing, brief, phrasings
+from arbiter.witnesses.sounds.heads import log_softmax
 
 
 def own_answers(model: MultimodalModel, view: View, inquiry: Inquiry) -> list[str]:

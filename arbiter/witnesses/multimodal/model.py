@@ -16,9 +16,6 @@ from transformers import (
 )
 
 from arbiter.errors import LimitError, ModelError
-from arbiter.witnesses import cpu_kernels, runtime
-from arbiter.witnesses.heads import log_softmax
-from arbiter.witnesses.memo import Memo
 from arbiter.witnesses.multimodal.framing import Frame, build_frame, fill, plain_tokens
 from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.multimodal.shared_pass import (
@@ -29,6 +26,9 @@ from arbiter.witnesses.multimodal.shared_pass import (
     encode_prefix,
     score_continuations,
 )
+from arbiter.witnesses.runtime import cpu_kernels, running
+from arbiter.witnesses.runtime.memo import Memo
+from arbiter.witnesses.sounds.heads import log_softmax
 
 _CACHE_BYTES = 64_000_000
 _TREE_TOKENS = 320
@@ -51,7 +51,7 @@ NO_MEDIA = View()
 
 
 class MultimodalModel:
-    """Scores and decodes text that follows a view. Call it within `runtime.running()`."""
+    """Scores and decodes text that follows a view. Call it within `running.held()`."""
 
     def __init__(self, network: Any, processor: Any) -> None:
         self.network = network
@@ -69,15 +69,15 @@ class MultimodalModel:
     @classmethod
     def load(cls, name: str, *, tuned: bool = True) -> "MultimodalModel":
         """Load a hub model or folder."""
-        config = runtime.load(AutoConfig, name)
+        config = running.load(AutoConfig, name)
         if config.is_encoder_decoder:
             raise ModelError(f"The model {name!r} is not a chat model with image or audio input.")
         # Omni models also hold a speech synthesiser; only their thinker is needed.
         if thinker := getattr(config, "thinker_config", None):
-            network = runtime.load_weights(AutoModelForImageTextToText, name, config=thinker)
+            network = running.load_weights(AutoModelForImageTextToText, name, config=thinker)
         else:
-            network = runtime.load_weights(AutoModelForMultimodalLM, name)
-        processor = runtime.load(AutoProcessor, name)
+            network = running.load_weights(AutoModelForMultimodalLM, name)
+        processor = running.load(AutoProcessor, name)
         try:
             return cls(cpu_kernels.tune(network) if tuned else network, processor)
         except ValueError as error:
@@ -171,10 +171,10 @@ class MultimodalModel:
             following = dict(tree.run(set(tips)))
             return choose([following[tip] for tip in tips])
 
-        tree, given, tips = runtime.run(start)
+        tree, given, tips = running.run(start)
         yield from given
         for _ in range(max_tokens - len(given)):
-            if (token := runtime.run(step)) in self._stops:
+            if (token := running.run(step)) in self._stops:
                 return
             yield token
             tips = [tree.grow(tip, [token])[-1] for tip in tips]

@@ -13,14 +13,15 @@ import torch
 from arbiter.case import Case
 from arbiter.errors import InputError
 from arbiter.policy.schema import Models
-from arbiter.witnesses import runtime, shelf
+from arbiter.witnesses import loaded
 from arbiter.witnesses.multimodal.framing import build_frame, model_inputs
-from arbiter.witnesses.multimodal.listening import audio_view
 from arbiter.witnesses.multimodal.model import MultimodalModel, View
 from arbiter.witnesses.multimodal.prompts import Phrasing, phrasings
 from arbiter.witnesses.multimodal.shared_pass import logits_only_for
-from arbiter.witnesses.multimodal.sight import view_of
-from arbiter.witnesses.revisions import revision
+from arbiter.witnesses.runtime import running
+from arbiter.witnesses.runtime.revisions import revision
+from arbiter.witnesses.scenes.questions import view_of
+from arbiter.witnesses.speech.listening import audio_view
 
 SITES = ("answer position", "media span", "instruction")
 
@@ -44,8 +45,8 @@ def patch(
     name = models.image if case.pictures else models.audio
     if name is None:
         raise InputError("Patching needs one model that takes the media: set models.audio.")
-    with runtime.running():
-        model = shelf.multimodal(name)
+    with running.held():
+        model = loaded.multimodal(name)
         view = (
             view_of(model, case.pictures, detailed=False)
             if case.pictures

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from arbiter.answers import asks_yes_no, canonical, is_numeric, is_yes_no
+from arbiter.claims.values import asks_yes_no, canonical, is_numeric, is_yes_no
 
 _NUMBER_WORDS = (
     "Zero",

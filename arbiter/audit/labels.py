@@ -1,0 +1,50 @@
+"""Whom a call is about and who made it, as its records will say."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+
+from arbiter.audit.events import current_trace_id
+from arbiter.claims.sentences import label
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels:
+    """The labels in force."""
+
+    subject: str | None = None
+    caller: str | None = None
+    trace_id: str | None = None
+
+
+_labels: ContextVar[Labels | None] = ContextVar("arbiter_labels", default=None)
+
+
+def current_labels(**given: str | None) -> Labels:
+    """Return the labels in force, with those that are `given` laid over them."""
+    labels = _labels.get() or Labels()
+    stated = {name: label(str(value)) for name, value in given.items() if value is not None}
+    return replace(labels, **{"trace_id": labels.trace_id or current_trace_id(), **stated})
+
+
+@contextmanager
+def labelled(
+    *, subject: str | None = None, caller: str | None = None, trace_id: str | None = None
+) -> Iterator[None]:
+    """Label the records of every call that starts in this block, through any adapter.
+
+    Example:
+        with labelled(subject="case-118", caller="claims-agent"):
+            client.chat.completions.create(...)
+
+    Args:
+        subject: Whom or what the records are about; `arbiter audit erase` goes by it.
+        caller: The application or person that made the call.
+        trace_id: By default, that of the current OpenTelemetry span.
+    """
+    token = _labels.set(current_labels(subject=subject, caller=caller, trace_id=trace_id))
+    try:
+        yield
+    finally:
+        _labels.reset(token)

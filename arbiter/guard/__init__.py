@@ -1,0 +1,1 @@
+"""One guarded call: what to check, the repair, replies, holds and streams."""

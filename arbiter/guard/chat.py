@@ -1,0 +1,105 @@
+"""Guarding the local model's own replies, token by token."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from langchain_core.messages import BaseMessage
+from numpy.typing import ArrayLike, NDArray
+
+from arbiter.audit.labels import Labels
+from arbiter.decision import Decision, Outcome
+from arbiter.errors import MediaError
+from arbiter.gate import reasons
+from arbiter.gate.gacl import gacl
+from arbiter.guard.checker import Checker
+from arbiter.guard.holds import apply_releases, held_reply
+from arbiter.guard.plan import Agenda
+from arbiter.intake.messages import Conversation
+from arbiter.intake.parts import turns
+
+
+@dataclass(frozen=True)
+class ChatReply:
+    """A reply that is still being written. Its decisions are already in the log."""
+
+    text: Iterator[str]
+    decisions: tuple[Decision, ...] = ()
+
+
+def reply(
+    checker: Checker,
+    messages: Sequence[BaseMessage],
+    *,
+    guarded: bool,
+    labels: Labels,
+    max_tokens: int,
+) -> ChatReply:
+    """Decide first, then decode from the branch that won."""
+    from arbiter.witnesses.writing import short_replies, write_reply
+
+    policy, conversation = checker.policy, Conversation(messages)
+    if conversation.obstacle:  # The local model would answer as if it had not been sent.
+        raise MediaError(f"The local model cannot reply: {conversation.obstacle}.")
+    agenda = Agenda(checker, conversation, wrapped=False)
+    if guarded and conversation.needs_check:
+        agenda.run()
+        apply_releases(agenda.checks, conversation.cited_decisions(), checker.log, labels)
+    case = agenda.media(conversation.attachments) if conversation.attachments else None
+    decisions = checker.commit([(check, labels) for check in agenda.checks])
+    enforced = [] if checker.is_shadow else agenda.checks
+    if enforced:
+        held_reply(decisions, can_ask=False)
+    asked = [check for check in agenda.checks if check.is_asked]
+
+    if case and case.recordings and (case.pictures or not policy.models.audio):
+        # No one model takes all of this media, so the witnesses' short answers are the reply.
+        answers = [c.decision.answer or "unknown" for c in asked if c.decision]
+        context = "\n".join(
+            p.text for _, exhibit in conversation.exhibits() for p in exhibit.passages
+        )
+        answers = answers or short_replies(policy.models, case, conversation.ask, context)
+        return ChatReply(iter(["\n".join(answers)]), decisions)
+
+    case = case and replace(case, question=" ".join(conversation.ask.questions))
+    repairs = [check for check in enforced if check.verdict.action == "repair"]
+    overruling = [check for check in repairs if check.verdict.outcome is Outcome.MEDIA_WINS]
+    branches, opening = [conversation.messages], ""
+    if policy.gate.rule == "gacl" and enforced:
+        branches.append(conversation.without(agenda.contradicted(enforced[0], everything=True)))
+    elif overruling and agenda.is_comparison:
+        branches = [
+            conversation.with_finding(reasons.finding([c.verdict.reason for c in overruling]))
+        ]
+    elif repairs:
+        branches = [
+            conversation.without(q for check in overruling for q in agenda.contradicted(check))
+        ]
+        if not overruling and asked:
+            case = None
+        if len(asked) == 1 and asked[0] in repairs and (answer := asked[0].verdict.answer):
+            opening = answer[0].upper() + answer[1:]  # So the reply cannot stray from the record.
+
+    def mix(scores: Sequence[ArrayLike]) -> NDArray[np.float64]:
+        if len(scores) == 1:
+            return np.asarray(scores[0])
+        return gacl(scores[0], scores[1], policy.gate.strength, policy.gate.tau)[0]
+
+    write = partial(write_reply, mix=mix, opening=opening, max_tokens=max_tokens)
+    return ChatReply(write(policy.models, case, [turns(branch) for branch in branches]), decisions)
+
+
+def until(pieces: Iterable[str], stops: Sequence[str]) -> Iterator[str]:
+    """Yield the text before the first stop string, which may span several pieces."""
+    held, lookback = "", max(map(len, stops), default=1) - 1
+    for piece in pieces:
+        held += piece
+        if found := [held.index(stop) for stop in stops if stop in held]:
+            held = held[: min(found)]
+            break
+        if (safe := len(held) - lookback) > 0:
+            yield held[:safe]
+            held = held[safe:]
+    if held:
+        yield held

@@ -1,1 +1,0 @@
-"""Speech through Whisper, and sounds through detectors."""

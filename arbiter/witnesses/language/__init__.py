@@ -1,0 +1,1 @@
+"""What text means, as pretrained language models judge it."""

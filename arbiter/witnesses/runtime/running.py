@@ -1,0 +1,115 @@
+"""Where models run, in which precision, and how they are loaded."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from transformers.utils.logging import set_tqdm_hook
+
+from arbiter.errors import ArbiterError, ModelError
+from arbiter.support.workers import stop_if_abandoned
+from arbiter.witnesses.runtime import memory
+
+Result = TypeVar("Result")
+
+# Forward passes already use every core, and tokenizers and hooks are not thread-safe.
+_lock = threading.RLock()
+_thread = ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
+_local = threading.local()
+
+
+def _after_fork() -> None:
+    """The lock's holder and OpenMP's threads are gone, and waiting for either would never end."""
+    global _lock, _thread
+    _lock, _thread = threading.RLock(), ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
+    if hasattr(_local, "depth"):
+        torch.set_num_threads(1)
+
+
+os.register_at_fork(after_in_child=_after_fork)
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """Take the models for this thread, and report their failures as `ModelError`."""
+    with _lock, torch.inference_mode():
+        stop_if_abandoned()
+        _local.depth = _depth() + 1
+        try:
+            yield
+        except ArbiterError:
+            raise
+        except ImportError as error:
+            raise ModelError(f"A local model needs another package: {error}") from error
+        except Exception as error:
+            # The message is left to the chained cause: it may quote the user's text.
+            raise ModelError(f"A local model failed with {type(error).__name__}.") from error
+        finally:
+            _local.depth -= 1
+            if not _local.depth:
+                memory.dismiss_workers()
+                memory.tidy_now_and_then()
+
+
+def run(work: Callable[[], Result]) -> Result:
+    """Do `work` within `held()`: on the main thread if called there, else on the models' own.
+
+    Each thread that runs torch gets its own team of workers and its own heap, and keeps them.
+    """
+
+    def holding() -> Result:
+        with held():
+            return work()
+
+    if threading.current_thread() is threading.main_thread() or _depth():
+        return holding()
+    return _thread.submit(copy_context().run, holding).result()
+
+
+def _depth() -> int:
+    return getattr(_local, "depth", 0)
+
+
+def device() -> torch.device:
+    """Return the accelerator if there is one, else the CPU."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def precision() -> torch.dtype:
+    """Return bfloat16 where the hardware computes it natively, else float32."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = device().type == "cpu" and any(
+            features.get(name) for name in ("avx512_bf16", "amx_bf16")
+        )
+    return torch.bfloat16 if native else torch.float32
+
+
+def load(loader: Any, name: str, **options: Any) -> Any:
+    """Call `loader.from_pretrained` for a hub name or folder."""
+    if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).exists():
+        raise ModelError(f"The model {name!r} cannot be loaded: there is no such folder.")
+    try:
+        return loader.from_pretrained(name, **options)
+    except Exception as error:
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        raise ModelError(f"The model {name!r} cannot be loaded: {cause}") from error
+
+
+def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
+    """Load a model for inference on this machine's best device."""
+    memory.configure()
+    # Only the bar for reading weights goes; the hub's own, for a download, stays.
+    former = set_tqdm_hook(lambda bar, given, more: bar(*given, **more | {"disable": True}))
+    try:
+        return load(loader, name, dtype=dtype or precision(), **options).to(device()).eval()
+    finally:
+        set_tqdm_hook(former)

@@ -1,1 +1,0 @@
-"""Models that read text alone: questions, passages and transcripts."""
