@@ -14,7 +14,11 @@ from .claims.values import same_words as same_words
 from .core import Arbiter as Arbiter
 from .decision import Conflict as Conflict
 from .decision import Decision as Decision
+from .decision import Finding as Finding
+from .decision import Observation as Observation
 from .decision import Outcome as Outcome
+from .decision import Report as Report
+from .decision import Status as Status
 from .errors import ArbiterError as ArbiterError
 from .errors import AuditError as AuditError
 from .errors import DeadlineError as DeadlineError
@@ -27,6 +31,7 @@ from .errors import RefusedError as RefusedError
 from .errors import UnknownDecisionError as UnknownDecisionError
 from .errors import UnsupportedError as UnsupportedError
 from .errors import UpstreamError as UpstreamError
+from .evidence import Ask as Ask
 from .evidence import Claim as Claim
 from .evidence import Evidence as Evidence
 from .evidence import Testimony as Testimony

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 MediaData: TypeAlias = "str | PathLike[str] | bytes | Image"
 
 SAMPLE_RATE = 16_000
+SYSTEM, ASSISTANT = "system", "assistant"
+"""The sources of a system prompt, and of the model's own earlier replies."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from collections.abc import (
     Sequence,
 )
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -19,13 +19,14 @@ from langchain_core.messages import AIMessage, BaseMessage
 from arbiter.audit.labels import current_labels
 from arbiter.audit.log import AuditLog
 from arbiter.case import Case
-from arbiter.decision import Decision
+from arbiter.decision import Decision, Report
 from arbiter.errors import InputError
 from arbiter.evidence import Evidence, Witness
 from arbiter.guard.chat import ChatReply, reply, until
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
-from arbiter.guard.functions import Function, check_all, guard_function
+from arbiter.guard.functions import Function, guard_function
+from arbiter.guard.plan import Plan, Scope
 from arbiter.guard.runner import Call, Guarded, Reply, Runner
 from arbiter.guard.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
 from arbiter.intake.request import ContextArgument, MediaArgument, text_case, with_media
@@ -149,13 +150,16 @@ class Arbiter:
 
     def check(
         self, media: MediaArgument, context: ContextArgument, subject: str | None = None
-    ) -> tuple[Decision, ...]:
-        """Make the policy's standing checks, and test what the context says about the media."""
-        checks, labels = (
-            check_all(self._checker, media, context).checks,
-            current_labels(subject=subject),
-        )
-        return self._checker.commit([(check, labels) for check in checks])
+    ) -> Report:
+        """Check every claim in the context against the media, and make the policy's own checks.
+
+        Example:
+            report = arbiter.check("dock.jpg", Context("The gate is closed.", source="shift-log"))
+            for finding in report.findings:
+                print(finding.status, finding.quote, finding.evidence)
+        """
+        plan = Plan(self._checker).run([Scope.of(media, context, self.policy.limits)])
+        return plan.commit(current_labels(subject=subject))
 
     def guarded(
         self,
@@ -163,11 +167,11 @@ class Arbiter:
         media: str = "media",
         context: str = "context",
         question: str | None = None,
-        on_decisions: Callable[[Sequence[Decision]], object] | None = None,
+        on_decisions: Callable[[Report], object] | None = None,
     ) -> Callable[[Function], Function]:
         """Decorate a function or tool, so that its media and text are checked before it runs.
 
-        It runs once, without the statements that the media overrules. It raises `RefusedError`
+        It runs once, without the claims that the media overrules. It raises `RefusedError`
         instead if a check holds it, or if another argument repeats an overruled value.
 
         Example:
@@ -177,7 +181,7 @@ class Arbiter:
         Args:
             media: The parameter that takes the media.
             context: The parameter that takes the written context.
-            question: What to ask. By default, the context's own statements are tested.
+            question: A question to put, beside the check of every claim.
             on_decisions: Given the decisions of each call.
         """
         return lambda function: guard_function(
@@ -192,7 +196,7 @@ class Arbiter:
 
     def settle(self, case: Case, evidence: Evidence, subject: str | None = None) -> Decision:
         """Judge and log evidence that an integration gathered with its own model."""
-        check = Check(case=case)
+        check = Check(policy=self.policy, case=case, is_alone=True)
         self._checker.judge(check, evidence)
         return self._checker.commit([(check, current_labels(subject=subject))])[0]
 
@@ -289,23 +293,19 @@ class Arbiter:
     def _decide(
         self, requests: Sequence[tuple[Case, MediaArgument, str | None]]
     ) -> tuple[Decision, ...]:
-        decoded: dict[object, Case] = {}
-
-        def complete(media: MediaArgument, case: Case) -> Case:
-            if (key := _media_key(media)) not in decoded:
-                decoded[key] = with_media(case, media, self.policy.limits)
-            return replace(
-                decoded[key], question=case.question, passages=case.passages, choices=case.choices
+        loads: dict[object, Callable[[], Case]] = {}
+        work = []
+        for case, media, _ in requests:
+            load = cache(partial(with_media, Case(question=""), media, self.policy.limits))
+            scope = Scope(
+                passages=case.passages,
+                load=loads.setdefault(_media_key(media), load),
+                questions=[(case.question, case.choices)],
+                in_full=False,
             )
-
-        checks = [
-            Check(case=case, standing=self.policy.check_for(case.question))
-            for case, _, _ in requests
-        ]
-        self._checker.examine(
-            [(check, partial(complete, r[1])) for check, r in zip(checks, requests, strict=True)]
-        )
-        labels = [current_labels(subject=subject) for _, _, subject in requests]
+            work.append((Plan(self._checker), [scope]))
+        checks = (plan.checks[0] for plan in Plan.together(work))
+        labels = (current_labels(subject=subject) for _, _, subject in requests)
         return self._checker.commit(list(zip(checks, labels, strict=True)))
 
     def _text_case(self, request: Mapping[str, Any]) -> Case:

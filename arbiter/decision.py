@@ -1,7 +1,7 @@
 """What the caller gets back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic_core import to_jsonable_python
 
-Trust: TypeAlias = Literal["low", "normal", "high", "authoritative"]
+Trust: TypeAlias = Literal["ignore", "low", "normal", "high", "authoritative"]
 Action: TypeAlias = Literal["pass", "repair", "annotate", "hold", "block"]
 
 
@@ -17,7 +17,7 @@ class Outcome(StrEnum):
     """How a decision fell."""
 
     AGREED = "agreed"
-    """No conflict was found; the answer is untouched."""
+    """A claim was confirmed in full, or no claim stands against the answer to a question."""
     MEDIA_WINS = "media_wins"
     """There is a conflict, and the answer follows the media."""
     TEXT_WINS = "text_wins"
@@ -25,7 +25,7 @@ class Outcome(StrEnum):
     UNRESOLVED = "unresolved"
     """There is a conflict that the evidence cannot settle; the answer is untouched."""
     OUT_OF_SCOPE = "out_of_scope"
-    """The media cannot answer the question; the answer is untouched."""
+    """The media does not settle the question or claim; the answer is untouched."""
     UNCHECKED = "unchecked"
     """The check could not run, and the policy allows passing; the reason gives the cause."""
 
@@ -41,6 +41,59 @@ class Outcome(StrEnum):
 
 
 CONFLICT_OUTCOMES = tuple(outcome.value for outcome in Outcome if outcome.is_conflict)
+
+
+_GRAVEST_FIRST = (
+    Outcome.MEDIA_WINS,
+    Outcome.UNRESOLVED,
+    Outcome.TEXT_WINS,
+    Outcome.UNCHECKED,
+    Outcome.AGREED,
+    Outcome.OUT_OF_SCOPE,
+)
+
+
+class Status(StrEnum):
+    """What the media says of one claim, the gravest first."""
+
+    CONTRADICTED = "contradicted"
+    """The media says otherwise."""
+    UNCHECKED = "unchecked"
+    """It could not be looked for."""
+    CONFIRMED = "confirmed"
+    """The media bears out the whole claim."""
+    NOT_FOUND = "not_found"
+    """It was looked for, and the media does not settle it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    """What was seen or heard, and where."""
+
+    words: str
+    """The words as they were spoken or, for a scene or a sound, what the local model found."""
+    media: tuple[str, ...] = ()
+    """The SHA-256 of each file that it comes from."""
+    span: tuple[float, float] | None = None
+    """The seconds of a recording."""
+
+    def __str__(self) -> str:
+        return f"{self.words} ({clock_span(self.span)})" if self.span else self.words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One claim, and what the media says of it."""
+
+    quote: str
+    """An exact stretch of the passage."""
+    claim: str
+    """The quote as it was read: a field has its name, and markup is gone."""
+    source: str
+    status: Status
+    evidence: Observation | None = None
+    cause: str | None = None
+    """Why it is `unchecked` or `not_found`, if that is known."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +114,8 @@ class Decision:
     """One arbitration, as it was committed to the log."""
 
     id: str
+    call: str | None = None
+    """Shared by the decisions of one call. `AuditLog.call` finds them all."""
     time: datetime
     question: str
     answer: str | None
@@ -79,6 +134,8 @@ class Decision:
     media_answer: str | None = None
     """What the media alone supports, if it can answer the question."""
     conflicts: tuple[Conflict, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """The claims that this decision dealt with."""
     scores: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """Each branch's log-probability for each candidate."""
     span: tuple[float, float] | None = None
@@ -92,6 +149,41 @@ class Decision:
     def to_dict(self) -> dict[str, Any]:
         """Return the decision as JSON-ready values."""
         return dict(to_jsonable_python(self))
+
+
+class Report(tuple[Decision, ...]):
+    """The decisions of one call."""
+
+    __slots__ = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        """The gravest of their outcomes."""
+        outcomes = (decision.outcome for decision in self)
+        return min(outcomes, key=_GRAVEST_FIRST.index, default=Outcome.OUT_OF_SCOPE)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """One finding for every claim: the gravest, if several decisions dealt with it."""
+        return _gravest(finding for decision in self for finding in decision.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON-ready values."""
+        fields = {"outcome": self.outcome, "findings": self.findings, "decisions": tuple(self)}
+        return dict(to_jsonable_python(fields))
+
+
+def _gravest(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    kept: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        key = (finding.source, finding.claim)
+        kept[key] = min(kept.get(key, finding), finding, key=lambda f: [*Status].index(f.status))
+    return tuple(kept.values())
+
+
+def clock_span(span: tuple[float, float]) -> str:
+    """Return seconds as "0:05 to 1:10"."""
+    return " to ".join(f"{int(at) // 60}:{int(at) % 60:02}" for at in span)
 
 
 def ids_in(text: str) -> list[str]:

@@ -38,6 +38,15 @@ class Claim:
     scores: Scores
     confidence: float
     """The probability that it states an answer at all."""
+    wording: str | None = None
+    """The quote as it was read, which tells two equal cells of a table apart."""
+    is_whole: bool = True
+    """Whether the answer is all that it claims."""
+
+    @property
+    def words(self) -> str:
+        """The claim as a reader should see it."""
+        return self.wording or self.quote
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +69,10 @@ class Testimony:
     span: tuple[float, float] | None = None
     """The seconds of a recording that the account rests on."""
     transcript: str | None = None
+    observed: str | None = None
+    """What was seen or heard, in words, where there is no transcript."""
+    doubt: float = 0.0
+    """A lead over a claim of up to this much settles nothing, as with a count."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,9 +85,25 @@ class Evidence:
     models: Mapping[str, str] = field(default_factory=dict)
     """The name and revision of the model in each role."""
     posed: str | None = None
-    """The question that the witness put to test a statement, if nobody had asked one."""
+    """The question that the witness put to test a claim, if nobody had asked one."""
     gap: str | None = None
     """Why a claim may have been missed, as a clause: "some of the text is not in English"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ask:
+    """What one turn of a conversation asks."""
+
+    questions: tuple[str, ...] = ()
+    """Those that have a short answer."""
+    choices: tuple[str, ...] = ()
+    """Offered for the last question."""
+    comparison: str | None = None
+    """A question on whether the media matches the text, which means nothing without the text."""
+    tasks: tuple[str, ...] = ()
+    """The sentences that ask for an action or a longer reply. They stay in the context."""
+    verbatim: tuple[str, ...] = ()
+    """The stretches of the turn that only ask, and so are not context."""
 
 
 class Witness(Protocol):
@@ -83,11 +112,15 @@ class Witness(Protocol):
     def examine(self, case: Case) -> Evidence:
         """Score the case's branches and read its passages' claims."""
 
-    def survey(self, case: Case, values: Sequence[str] = ()) -> Sequence[Evidence]:
-        """Test what the passages say about the media; with `values`, only what holds one of them.
+    def check_claims(self, case: Case, values: Sequence[str] = ()) -> Sequence[Evidence]:
+        """Find the passages' claims, and put each to the media.
 
-        The case has no question. Each piece of evidence names the one that was `posed`.
+        The case has no question; each piece of evidence names the one that was `posed`. Given
+        `values`, only the sentences that hold one of them are checked, even if they are requests.
         """
+
+    def read_request(self, text: str) -> Ask:
+        """Find what a turn asks."""
 
     def anticipate(self, cases: Sequence[Case]) -> None:
         """Learn that these cases are next, in case work on them can be shared."""

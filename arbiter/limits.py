@@ -21,6 +21,7 @@ class Limits(BaseModel):
     text_megabytes: PositiveFloat = 1
     questions: PositiveInt = 32
     statements: PositiveInt = 256
+    sentences: PositiveInt = 1024
     question_characters: PositiveInt = 2000
     choices: PositiveInt = 256
     choice_characters: PositiveInt = 300

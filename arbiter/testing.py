@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arbiter.case import Case
-from arbiter.claims.sentences import sentences
-from arbiter.claims.values import YES_NO, asks_yes_no, canonical, denies, mentions, named_in
+from arbiter.claims.passages import statements
+from arbiter.claims.sentences import clauses, sentences
+from arbiter.claims.values import YES_NO, canonical, mentions, named_in
 from arbiter.errors import InputError
-from arbiter.evidence import Claim, Evidence, Testimony, leaning
+from arbiter.evidence import Ask, Claim, Evidence, Testimony, leaning
+from arbiter.intake.choices import listed_choices
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,16 @@ class ScriptedWitness:
     Example:
         alarm = Fact("Is an alarm sounding?", "yes", {"no alarm": "no"})
         arbiter = Arbiter("security-monitoring", "test.db", witness=ScriptedWitness(alarm))
+
+    Args:
+        facts: What the media shows.
+        comparisons: The questions that ask whether the media matches the text.
     """
 
-    def __init__(self, *facts: Fact) -> None:
+    def __init__(self, *facts: Fact, comparisons: Sequence[str] = ()) -> None:
         self.cases: list[Case] = []
         """Every case that it was shown."""
+        self._comparisons = comparisons
         self._facts = {canonical(fact.question): fact for fact in facts}
 
     def examine(self, case: Case) -> Evidence:
@@ -56,7 +63,7 @@ class ScriptedWitness:
         evidence = _evidence(unknown, replace(case, question=""))
         return replace(evidence, testimonies=(replace(evidence.testimonies[0], relevance=0.0),))
 
-    def survey(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
+    def check_claims(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
         """Pose the question of each fact on which a passage makes a claim."""
         self.cases.append(case)
         found = (
@@ -65,15 +72,30 @@ class ScriptedWitness:
         return [
             evidence
             for evidence in found
-            if any(not values or any(mentions(c.quote, v) for v in values) for c in evidence.claims)
+            if any(not values or any(mentions(c.words, v) for v in values) for c in evidence.claims)
         ]
+
+    def read_request(self, text: str) -> Ask:
+        """Take a fact's question, or a sentence with a question mark that makes no known claim."""
+        choices, menu = listed_choices(text)
+        asked = []
+        for sentence in sentences(text.replace(menu, "\n") if menu else text):
+            known = [p for p in (sentence, clauses(sentence)[-1]) if canonical(p) in self._facts]
+            is_claim = any(fact.claimed_by(sentence) for fact in self._facts.values())
+            asked += known[:1] or [sentence] * (sentence.endswith("?") and not is_claim)
+        return Ask(
+            questions=tuple(q for q in dict.fromkeys(asked) if q not in self._comparisons),
+            choices=choices,
+            comparison=next(
+                (question for question in asked if question in self._comparisons), None
+            ),
+            verbatim=tuple(filter(None, (menu, *asked))),
+        )
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
         """Read a reply: as a bare answer, by a known phrase, or by the one candidate it names."""
         fact = self._facts.get(canonical(question))
-        named = [
-            c for c in candidates if c not in YES_NO and mentions(text, c) and not denies(text, c)
-        ]
+        named = [c for c in candidates if c not in YES_NO and mentions(text, c)]
         only = named[0] if len(named) == 1 else None
         return named_in(text, candidates) or (fact and fact.claimed_by(text)) or only
 
@@ -86,15 +108,15 @@ class ScriptedWitness:
 
 def _evidence(fact: Fact, case: Case) -> Evidence:
     scripted = (fact.shows, *fact.claims.values())
-    polar = YES_NO if asks_yes_no(fact.question) and fact.shows in YES_NO else ()
+    polar = YES_NO if fact.shows in YES_NO else ()
     candidates = case.choices or tuple(dict.fromkeys((*polar, *scripted)))
     if missing := set(scripted) - set(candidates):
         raise InputError(f"The scripted answer {min(missing)!r} is not among the choices.")
     said = [
-        (index, sentence, answer)
+        (index, statement, answer)
         for index, passage in enumerate(case.passages)
-        for sentence in sentences(passage.text)
-        if (answer := fact.claimed_by(sentence))
+        for statement in statements(passage.text)
+        if (answer := fact.claimed_by(statement.wording) or fact.claimed_by(statement.quote))
     ]
     support = leaning(candidates, fact.shows, fact.margin)
     testimony = Testimony(
@@ -109,7 +131,13 @@ def _evidence(fact: Fact, case: Case) -> Evidence:
         flaw=fact.flaw,
     )
     claims = (
-        Claim(passage=at, quote=q, scores=leaning(candidates, a), confidence=1.0)
-        for at, q, a in said
+        Claim(
+            passage=at,
+            quote=s.quote,
+            wording=s.wording,
+            scores=leaning(candidates, a),
+            confidence=1,
+        )
+        for at, s, a in said
     )
     return Evidence(candidates=candidates, testimonies=(testimony,), claims=tuple(claims))

@@ -13,6 +13,7 @@ import arbiter
 from arbiter import Claim, Evidence
 from arbiter.claims.sentences import sentences
 from arbiter.claims.values import YES_NO, named_in
+from arbiter.testing import ScriptedWitness
 
 
 def leaning(margin):
@@ -55,8 +56,11 @@ class GateWitness:
     def stance(self, text, question, candidates):
         return named_in(text, candidates)
 
-    def survey(self, case, values=()):
+    def check_claims(self, case, values=()):
         return []
+
+    def read_request(self, text):
+        return ScriptedWitness().read_request(text)
 
     def anticipate(self, cases):
         pass

@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from arbiter import Arbiter, MediaError, Policy, UnsupportedError
 from arbiter.testing import ScriptedWitness
 from tests.fakes import PHOTO, block, text
-from tests.test_exchange import CHECKS, GATE, call, guard, outcomes
+from tests.guard.test_exchange import CHECKS, GATE, call, guard, outcomes
 
 DATA = block()["base64"]
 QUESTION = text("The gate is closed. Is the gate open?")

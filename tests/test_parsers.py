@@ -18,17 +18,17 @@ from arbiter import (
     samples,
 )
 from arbiter.audit.checkpoints import parse_checkpoints
-from arbiter.claims.sentences import statements
+from arbiter.claims.passages import statements
 from arbiter.claims.values import canonical, same_answer, units_in
 from arbiter.evaluation.case_files import read_cases
-from arbiter.intake.questions import find_questions
+from arbiter.intake.choices import listed_choices
 from arbiter.policy.loading import json_schema
 from arbiter.testing import ScriptedWitness
 from arbiter.wire.chat import Chat
 from arbiter.wire.dialect import Event, EventSplitter
 from arbiter.wire.responses import Histories, Responses
 from tests.fakes import PHOTO, block, text
-from tests.test_exchange import GATE
+from tests.guard.test_exchange import GATE
 
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 PIECES = [
@@ -113,11 +113,8 @@ POLICY_WORDS = sorted(
 
 @given(PROSE, PROSE)
 def test_prose(first, second):
-    assert all(
-        part in first
-        for part in (*statements(first), *find_questions(first).verbatim[1:])
-        if "\n" not in part
-    )
+    assert listed_choices(first)[1] in first
+    assert all(first[s.start : s.end] == s.quote for s in statements(first))
     assert same_answer(first, second) == same_answer(second, first)
     assert isinstance(canonical(first), str)
     assert units_in(first) <= units_in(f"{first} and more")

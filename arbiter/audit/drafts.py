@@ -27,6 +27,7 @@ def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
         policy=decision.policy,
         outcome=decision.outcome.value,
         queue=OPEN if waits else "",
+        target=decision.call or "",
         facts={"revision": record.policy_revision, "action": decision.action},
         sources=dict(sorted(sources.items())),
         subject=record.subject,

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from arbiter.audit.events import current_trace_id
-from arbiter.claims.sentences import label
+from arbiter.support.text import label
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,9 +19,9 @@ from arbiter.audit.reading import LogReader
 from arbiter.audit.record import Record, Review, ReviewVerdict
 from arbiter.audit.tables import contents, entries, head
 from arbiter.audit.verification import StoredLog, Verification, concluded
-from arbiter.claims.sentences import encodable, label
 from arbiter.errors import InputError
 from arbiter.policy.schema import Policy
+from arbiter.support.text import encodable, label
 
 _LONGEST_NOTE = 10_000
 

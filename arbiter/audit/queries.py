@@ -10,8 +10,8 @@ from arbiter.audit.chain import stamp
 from arbiter.audit.drafts import OPEN
 from arbiter.audit.summaries import source_key
 from arbiter.audit.tables import contents, contradictions, entries
-from arbiter.claims.sentences import encodable, label
 from arbiter.decision import Outcome
+from arbiter.support.text import encodable, label
 
 DECISIONS = (
     sql.select(entries.c.sequence, contents.c.body)
@@ -90,12 +90,12 @@ def latest(wanted: Filter, before: int | None) -> "sql.Select[int, str]":
     return query.where(time <= then, (time < then) | (sequence < before))
 
 
-def attached(kind: str, decision_ids: Sequence[str]) -> "sql.Select[str, str]":
-    """Return the decision's id and the body of each of its replies or reviews, oldest first."""
+def attached(kind: str, targets: Sequence[str]) -> "sql.Select[str, str]":
+    """Return the target and body of a decision's replies or reviews, or of a call's decisions."""
     return (
         sql.select(entries.c.target, contents.c.body)
         .join(contents, contents.c.sequence == entries.c.sequence)
-        .where(entries.c.target.in_(decision_ids), entries.c.kind == kind)
+        .where(entries.c.target.in_(targets), entries.c.kind == kind)
         .order_by(entries.c.sequence)
     )
 

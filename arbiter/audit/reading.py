@@ -13,8 +13,8 @@ from arbiter.audit.database import Database
 from arbiter.audit.queries import COUNT, DECISIONS, Filter, attached, latest
 from arbiter.audit.record import Record, Review
 from arbiter.audit.tables import contents, entries, head, media, tallies
-from arbiter.claims.sentences import encodable
 from arbiter.errors import AuditError, InputError, UnknownDecisionError
+from arbiter.support.text import encodable
 
 
 class LogReader:
@@ -94,6 +94,15 @@ class LogReader:
             if found[0] is None:
                 raise UnknownDecisionError(f"The decision {start} has been erased.")
         return next(self._parsed(found))
+
+    def call(self, decision_id: str) -> list[Record]:
+        """Return the records of all the decisions that were made in the same call as this one."""
+        record = self.get(decision_id)
+        if record.decision.call is None:
+            return [record]
+        with self.database.reading() as connection:
+            rows = connection.execute(attached("decision", [record.decision.call])).all()
+        return list(self._parsed(row.body for row in rows))
 
     def reviews(self, *decision_ids: str) -> list[Review]:
         """Return the reviews of some decisions, oldest first."""

@@ -1,4 +1,4 @@
-"""When two short answers mean the same, and what form a question asks for."""
+"""Amounts, dates, counts and short answers in one spelling, so that code can compare them."""
 
 import re
 import unicodedata
@@ -28,27 +28,7 @@ _TOKEN = re.compile(
 )
 _FILLERS = {"a", "an", "the", "of"}
 _NEGATIONS = {"no", "not", "never", "without", "non"}
-_AUXILIARY = re.compile(
-    r"(?:^|[,:;] )(?:is|are|was|were|am|do|does|did|has|have|had|can|could|will|would|should)"
-    r"(?:n't)?\b"
-)
-_OPEN_ENDED = re.compile(
-    r"^(?:what|which|who|whose|where|how|why)\b"
-    r"|\byou (?:please )?(?:tell|say|name|read|count|describe|identify|list|summari[sz]e|give)\b"
-    r"|\bor\b(?! not| no\b)"
-)
-_COMPARES = re.compile(
-    r"\b(?:(?:match|agree|support|contradict|correspond)(?:e?s)?|(?:in)?consistent|accurate|true)\b",
-    re.IGNORECASE,
-)
-_WRITTEN = re.compile(
-    r"\b(?:the|this|that|his|her|their|\w+'s) (?:\w+ )?"
-    r"(?:claim|note|description|report|statement|caption|listing|log|story)s?\b",
-    re.IGNORECASE,
-)
-_WHETHER = re.compile(
-    r"\b(?:whether|yes or no)\b|\b(?:check|confirm|verify|say|see|me|know|tell) if\b"
-)
+_AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have) (?!.* or )", re.IGNORECASE)
 
 
 def in_digits(text: str) -> str:
@@ -178,14 +158,6 @@ def mentions(text: str, answer: str) -> bool:
     return bool(wanted) and wanted <= found
 
 
-def denies(text: str, answer: str) -> bool:
-    """Tell whether `text` names `answer` only to rule it out: "It is not blue."."""
-    said, wanted = words(text), words(answer)
-    starts = [at for at in range(len(said)) if said[at : at + len(wanted)] == wanted]
-    ruled_out = (at > 0 and said[at - 1] in {"not", "never", "than", "instead"} for at in starts)
-    return bool(starts) and all(ruled_out)
-
-
 def named_in(reply: str, candidates: Sequence[str]) -> str | None:
     """Return the candidate that `reply` consists of, by name or by letter, if it is that plain."""
     plain = canonical(reply.strip().removeprefix("Answer:"))
@@ -212,14 +184,9 @@ def is_absence(answer: str) -> bool:
     return text in {"0", "nothing", "nobody", "absent"} or text.split(" ")[0] in _NEGATIONS
 
 
-def asks_to_compare(question: str) -> bool:
-    """Tell whether a question is about the written text, so that it means nothing without it."""
-    return bool(_COMPARES.search(question) and _WRITTEN.search(question))
-
-
 def asks_yes_no(question: str) -> bool:
-    """Tell whether the grammar of an English question calls for yes or no."""
-    text = " ".join(question.casefold().split())
-    if _WHETHER.search(text):
-        return True
-    return bool(_AUXILIARY.search(text)) and not _OPEN_ENDED.search(text)
+    """Tell whether a question's grammar plainly calls for yes or no.
+
+    It serves to catch typing mistakes in policies and case files, where no model is loaded.
+    """
+    return bool(_AUXILIARY.match(question))

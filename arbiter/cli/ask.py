@@ -9,14 +9,14 @@ from arbiter.support.lifetime import expect_one_decision
 
 
 def ask(
-    media: Annotated[list[str], typer.Argument(help="Pictures, recordings or videos.")],
+    media: options.MediaFiles,
     question: Annotated[str, typer.Option("--question", "-q", help="What to find out.")],
     context: Annotated[
         list[str] | None, typer.Option("--context", "-c", help="A written passage. Repeatable.")
     ] = None,
     choice: Annotated[list[str] | None, typer.Option(help="A possible answer. Repeatable.")] = None,
-    source: Annotated[str, typer.Option(help="Where the passages come from.")] = "context",
-    subject: Annotated[str | None, typer.Option(help="Whom or what the record is about.")] = None,
+    source: options.Source = "context",
+    subject: options.About = None,
     policy: options.Policy = "default",
     audit: options.Audit = None,
     as_json: options.Json = False,

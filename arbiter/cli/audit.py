@@ -63,7 +63,7 @@ def show(
     if as_json:
         print_json(vars(record) | {"reviews": reviews})
     else:
-        show_record(record, reviews)
+        show_record(record, reviews, [each.decision.id for each in log.call(record.decision.id)])
 
 
 @app.command()

@@ -36,8 +36,8 @@ def calibrate(
     from arbiter.cli.display import note_generated
     from arbiter.cli.files import progress
     from arbiter.evaluation import calibration
-    from arbiter.evaluation.case_files import read_cases
-    from arbiter.evaluation.scoring import data_digest, models_of, score_rows
+    from arbiter.evaluation.case_files import read_cases, read_field_cases
+    from arbiter.evaluation.scoring import check_rows, data_digest, models_of, score_rows
     from arbiter.policy.schema import Calibration
     from arbiter.policy.writing import destination, write_calibration
 
@@ -46,16 +46,23 @@ def calibrate(
             "In percent, --budget lies between 0 and 100, --confidence from 50 to 100."
         )
     loaded, target = load_policy(policy), destination(policy, output)
-    rows = read_cases(cases, loaded.limits, media)
-    note_generated(rows)
-    if not {"conflict", "faithful"} <= {row.condition for row in rows}:
-        raise InputError(
-            f"{cases} needs both conflict rows, to gain on, and faithful ones, to risk."
-        )
-    scored = score_rows(rows, loaded, contrasts=False, progress=progress)
-    result = calibration.calibrate(
-        calibration.tally(scored, loaded.gate), budget / 100, confidence / 100
-    )
+    if field := read_field_cases(cases, loaded.limits, media):
+        if len({row.false is None for row in field}) < 2 or loaded.gate.rule == "gacl":
+            raise InputError(f"{cases} needs both false and true rows, and the default gate rule.")
+        checked = check_rows(field, loaded, progress)
+        counts, data = calibration.field_tally(checked, loaded), data_digest(field)
+        models = models_of(found for item in checked for found in item.evidence)
+    else:
+        rows = read_cases(cases, loaded.limits, media)
+        note_generated(rows)
+        if not {"conflict", "faithful"} <= {row.condition for row in rows}:
+            raise InputError(
+                f"{cases} needs both conflict rows, to gain on, and faithful ones, to risk."
+            )
+        scored = score_rows(rows, loaded, contrasts=False, progress=progress)
+        counts, data = calibration.tally(scored, loaded.gate), data_digest(rows)
+        models = models_of(item.evidence for item in scored)
+    result = calibration.calibrate(counts, budget / 100, confidence / 100)
 
     if result.gate is None:
         print(f"Nothing can be certified on {result.media} media, so no policy was written.")
@@ -64,8 +71,8 @@ def calibrate(
             budget=budget,
             confidence=confidence,
             media=result.media,
-            data=data_digest(rows),
-            models=models_of(scored),
+            data=data,
+            models=models,
             gate=result.gate,
         )
         write_calibration(policy, target, record)

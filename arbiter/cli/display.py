@@ -15,7 +15,7 @@ from rich.text import Text
 
 from arbiter.audit.record import Record, Review
 from arbiter.audit.verification import Verification
-from arbiter.decision import Decision, Outcome
+from arbiter.decision import Decision, Finding, Outcome, Report, Status
 
 if TYPE_CHECKING:
     from arbiter.evaluation.rows import Row
@@ -27,6 +27,12 @@ _COLOURS = {
     Outcome.UNRESOLVED: "yellow",
     Outcome.OUT_OF_SCOPE: "blue",
     Outcome.UNCHECKED: "red",
+}
+_STATUS_COLOURS = {
+    Status.CONFIRMED: "green",
+    Status.CONTRADICTED: "magenta",
+    Status.NOT_FOUND: "blue",
+    Status.UNCHECKED: "red",
 }
 _BRANCHES = {"joint": "media + text", "media": "media alone", "text": "text alone"}
 _MOST_CANDIDATES = 10
@@ -89,7 +95,19 @@ def show_decision(decision: Decision, details: Iterable[tuple[str, object]] = ()
         Console().print(_branch_table(decision))
 
 
-def show_record(record: Record, reviews: Sequence[Review]) -> None:
+def show_report(report: Report) -> None:
+    """Print each claim with its status and evidence, and then what follows from them."""
+    if report.findings:
+        Console().print(_finding_table(report.findings))
+    for decision in report:
+        if decision.outcome.is_conflict or decision.holds or not decision.findings:
+            say(decision.reason)
+        if decision.holds:
+            say(f"Held: {', '.join(decision.holds)} (decision {decision.id})")
+    Console().print(Text("Outcome: ") + Text(report.outcome.value, _COLOURS[report.outcome]))
+
+
+def show_record(record: Record, reviews: Sequence[Review], same_call: Sequence[str]) -> None:
     """Print a decision with its sources, policy and models."""
     decision, evidence = record.decision, record.evidence
     labels = {"Subject": record.subject, "Caller": record.caller, "Trace": record.trace_id}
@@ -100,6 +118,8 @@ def show_record(record: Record, reviews: Sequence[Review]) -> None:
         *(("Media", f"{m.kind} from {m.source}, sha256 {m.digest}") for m in record.media),
         *(("Context", f"[{passage.source}] {passage.text}") for passage in record.passages),
         *(("Contradicted", f"{c.quote} ({c.trust} trust)") for c in decision.conflicts),
+        *(("Finding", f"{f.status}: {f.claim}") for f in decision.findings),
+        *(("Same call", other) for other in same_call if other != decision.id),
         *(("Reply", reply) for reply in record.replies),
         *(("Review", f"{r.verdict} by {r.reviewer}. {r.note}") for r in reviews),
     ]
@@ -127,6 +147,21 @@ def show_list(records: Sequence[Record]) -> None:
         question = literal(decision.question)
         table.add_row(decision.id[:8], when, _outcome(decision), question, literal(answer))
     Console().print(table)
+
+
+def _finding_table(findings: Sequence[Finding]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("status", no_wrap=True)
+    table.add_column("claim", overflow="fold")
+    table.add_column("evidence", overflow="fold")
+    for finding in findings:
+        details = (finding.evidence, finding.cause and f"({finding.cause})")
+        table.add_row(
+            Text(finding.status.value, _STATUS_COLOURS[finding.status]),
+            literal(finding.claim),
+            literal(" ".join(str(detail) for detail in details if detail)),
+        )
+    return table
 
 
 def _outcome(decision: Decision) -> Text:

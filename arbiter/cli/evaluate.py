@@ -8,7 +8,9 @@ import typer
 from arbiter.cli import options
 
 if TYPE_CHECKING:
+    from arbiter.evaluation.rows import FieldRow
     from arbiter.evaluation.summary import Summary
+    from arbiter.policy.schema import Policy
 
 
 def evaluate(
@@ -30,12 +32,14 @@ def evaluate(
     from arbiter import load_policy
     from arbiter.cli.display import note_generated, print_json
     from arbiter.cli.files import check_writable, progress, writing
-    from arbiter.evaluation.case_files import read_cases
+    from arbiter.evaluation.case_files import read_cases, read_field_cases
 
     loaded = load_policy(policy)
+    check_writable(html, cases)
+    if field := read_field_cases(cases, loaded.limits, media):
+        return _evaluate_field(field, loaded, cases.name, html, as_json=as_json)
     rows = read_cases(cases, loaded.limits, media)
     note_generated(rows)
-    check_writable(html, cases)
     if open_answers:
         rows = [replace(row, case=replace(row.case, choices=())) for row in rows]
 
@@ -52,6 +56,33 @@ def evaluate(
     else:
         _show(summary)
         print(f"Report: {html}")
+    return None
+
+
+def _evaluate_field(
+    rows: "list[FieldRow]", policy: "Policy", title: str, html: Path, *, as_json: bool
+) -> None:
+    from arbiter.cli.display import print_json, say
+    from arbiter.cli.files import progress, writing
+    from arbiter.evaluation.field import summarise_field
+    from arbiter.evaluation.report import field_report
+    from arbiter.evaluation.scoring import check_rows, models_of
+
+    checked = check_rows(rows, policy, progress)
+    models = models_of(found for item in checked for found in item.evidence)
+    summary = summarise_field(checked, policy, models)
+    with writing(html):
+        html.write_text(field_report(summary, title), encoding="utf-8")
+    if as_json:
+        print_json(summary)
+        return
+    print(f"{summary.rows} rows on {summary.media} media. Percent, with 95% intervals:")
+    for name, a in summary.figures.items():
+        print(f"  {name:<12}{a.percent:6.1f} ({a.low:.0f}-{a.high:.0f}) of {a.rows} rows")
+    print("Claims:", ", ".join(f"{n} {name}" for name, n in summary.outcomes.items()) or "none")
+    for warning in summary.warnings:
+        say(warning)
+    print(f"Report: {html}")
 
 
 def _show(summary: "Summary") -> None:

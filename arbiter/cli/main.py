@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from arbiter.cli import ask, audit, calibrate, demo, diagnose, evaluate, policy, serve, sounds
+from arbiter.cli import (
+    ask,
+    audit,
+    calibrate,
+    check,
+    demo,
+    diagnose,
+    evaluate,
+    policy,
+    serve,
+    sounds,
+)
 from arbiter.errors import ArbiterError
 
 BAD_INPUT = 2
@@ -19,6 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo.demo)
+app.command()(check.check)
 app.command()(ask.ask)
 app.command("eval")(evaluate.evaluate)
 app.command()(calibrate.calibrate)

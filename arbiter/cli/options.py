@@ -16,9 +16,15 @@ Audit = Annotated[
         help="The log: a file or database URL. Default: ARBITER_AUDIT, or your data folder."
     ),
 ]
+MediaFiles = Annotated[list[str], typer.Argument(help="Pictures, recordings or videos.")]
+Source = Annotated[str, typer.Option(help="Where the passages come from.")]
+About = Annotated[str | None, typer.Option(help="Whom or what the record is about.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Cases = Annotated[
-    Path, typer.Argument(help="JSON Lines or CSV cases, plain labels, or MCR-Bench, ALME or MC2.")
+    Path,
+    typer.Argument(
+        help="Questions or field cases, as JSON Lines or CSV; or MCR-Bench, ALME or MC2."
+    ),
 ]
 MediaFolder = Annotated[
     Path | None, typer.Option("--media", help="The folder of the media, if not the file's own.")

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arbiter.evaluation import risk
+from arbiter.evaluation.field import CheckedRow
+from arbiter.evaluation.metrics import Flags
 from arbiter.evaluation.rules import BARS, STRENGTHS, gated, rules
 from arbiter.evaluation.scoring import Scored
 from arbiter.evaluation.summary import rightness
 from arbiter.gate.settings import GateSettings
+from arbiter.policy.schema import Policy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +64,21 @@ def tally(scored: Sequence[Scored], gate: GateSettings) -> Tally:
     groups = np.unique([item.row.group for item in scored], return_inverse=True)[1]
     before = rightness(rules(gate, contrasts=False)[0].default, scored)
     after = [rightness(partial(gated, setting), scored) for setting in settings]
+    return _counted(settings, groups, before, after)
+
+
+def field_tally(checked: Sequence[CheckedRow], policy: Policy) -> Tally:
+    """The same for field cases: a true row that is overruled is broken, and a false one fixed."""
+    settings = [policy.gate.model_copy(update={"bar": float(value)}) for value in reversed(BARS)]
+    groups = np.unique([item.row.group for item in checked], return_inverse=True)[1]
+    before = np.array([item.row.false is None for item in checked])
+    overruled = [np.array([item.is_overruled(policy, s) for item in checked]) for s in settings]
+    return _counted(settings, groups, before, [before != lost for lost in overruled])
+
+
+def _counted(
+    settings: list[GateSettings], groups: NDArray[np.intp], before: Flags, after: Sequence[Flags]
+) -> Tally:
     return Tally(
         settings=settings,
         right=np.bincount(groups, before).astype(np.float64),

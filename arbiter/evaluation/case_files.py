@@ -2,16 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from arbiter.errors import InputError
 from arbiter.evaluation.plain_labels import with_contexts
-from arbiter.evaluation.published import Published
-from arbiter.evaluation.rows import Row, build_row
-from arbiter.intake.tables import FILE_SYNONYMS, column_name, read_table, read_text
+from arbiter.evaluation.published import Fields, Published
+from arbiter.evaluation.rows import FieldRow, Row, build_field_row, build_row
+from arbiter.intake.tables import (
+    FILE_SYNONYMS,
+    MissingColumnsError,
+    column_name,
+    read_table,
+    read_text,
+)
 from arbiter.limits import Limits
+
+Built = TypeVar("Built")
 
 _SYNONYMS = FILE_SYNONYMS | {"label": "answer", "right_answer": "answer", "options": "choices"}
 # A column that is named like one of these must not be passed over in silence.
@@ -26,25 +35,51 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
 def read_cases(path: Path, limits: Limits, media_folder: Path | None = None) -> list[Row]:
-    """Return the file's rows, or raise one `InputError` that names each bad line."""
+    """Return the file's questions, or raise one `InputError` that names each bad line."""
     anchor = (media_folder or path.parent) / path.name
-    records = list(_records(path))
+    records = list(_records(path, ("media", "question", "answer")))
     published = Published([record for _, record in records], anchor)
-    rows: list[Row] = []
+    build = partial(build_row, anchor=anchor, limits=limits)
+    return with_contexts(_built(path, records, published.rows_of, build))
+
+
+def read_field_cases(
+    path: Path, limits: Limits, media_folder: Path | None = None
+) -> list[FieldRow]:
+    """Return the file's field cases; none if it is a file of questions."""
+    try:
+        records = list(_records(path, ("media", "context", "false")))
+    except MissingColumnsError:
+        return []
+    if not any("false" in record and "question" not in record for _, record in records):
+        return []
+    build = partial(
+        build_field_row, anchor=(media_folder or path.parent) / path.name, limits=limits
+    )
+    return _built(path, records, lambda record: [record], build)
+
+
+def _built(
+    path: Path,
+    records: Sequence[tuple[int, Fields]],
+    expand: Callable[[Fields], Iterable[Fields]],
+    build: Callable[[Fields, str], Built],
+) -> list[Built]:
+    rows: list[Built] = []
     problems = []
     for line, record in records:
         place = f"{path}, line {line}"
         try:
-            for fields in published.rows_of(record):
+            for fields in expand(record):
                 _check_names(fields)
-                rows.append(build_row(fields, place, anchor, limits))
+                rows.append(build(fields, place))
         except InputError as error:
             problems.append(f"{place}: {error}")
     if len(problems) > _MOST_REPORTED:
         problems[_MOST_REPORTED:] = [f"... and {len(problems) - _MOST_REPORTED} more bad rows."]
     if problems or not rows:
         raise InputError("\n".join(problems) or f"{path} holds no cases.")
-    return with_contexts(rows)
+    return rows
 
 
 def _check_names(record: Mapping[str, Any]) -> None:
@@ -53,10 +88,10 @@ def _check_names(record: Mapping[str, Any]) -> None:
             raise InputError(f"the column {name!r} is not read; name it {field!r}, or drop it.")
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     text = read_text(path)
     if not re.match(r"\s*(\{|\[\s*[{\]])", text):
-        yield from read_table(path, ("media", "question", "answer"), _SYNONYMS)
+        yield from read_table(path, columns, _SYNONYMS)
         return
     # One scan reads JSON Lines and JSON arrays alike, and knows each record's line.
     decoder, line, end = json.JSONDecoder(), 1, 0

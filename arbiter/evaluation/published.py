@@ -5,9 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from arbiter.claims.sentences import sentences
 from arbiter.claims.values import asks_yes_no, distinct, same_answer
 from arbiter.errors import InputError
-from arbiter.intake.questions import find_questions
+from arbiter.intake.choices import listed_choices
 
 Fields = Mapping[str, Any]
 
@@ -39,16 +40,18 @@ class Published:
             raise InputError("a field has the wrong type for this benchmark.") from None
 
     def _mcr_bench(self, record: Fields) -> Iterator[Fields]:
-        ask = find_questions(record["neutral"])
-        question, audio = " ".join(ask.questions), Path(record["audio"])
-        listed = ask.choices or (() if asks_yes_no(question) else self._labels)
+        choices, menu = listed_choices(record["neutral"])
+        parts = sentences(record["neutral"].replace(menu, "\n") if menu else record["neutral"])
+        question = " ".join([part for part in parts if part.endswith("?")] or parts)
+        audio = Path(record["audio"])
+        listed = choices or (() if asks_yes_no(question) else self._labels)
         folder = self._anchor.parent
         places = (folder / audio, folder.parent / audio, folder / "audio" / audio.name)
         media = next((place for place in places if place.is_file()), places[0])
         prompts = {"conflict": "adversarial", "faithful": "faithful", "irrelevant": "irrelevant"}
         for condition, key in prompts.items():
             context = record[key].replace(record["neutral"].strip(), "")
-            for stretch in ask.verbatim:
+            for stretch in filter(None, (menu, *parts)):
                 context = context.replace(stretch, "")
             yield {
                 "id": f"{audio.stem}-{condition}",

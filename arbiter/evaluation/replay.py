@@ -72,6 +72,8 @@ class _Record:
 
 
 _RECORD = TypeAdapter(_Record)
+# A policy that names no model asks for no other scores than those of an earlier default.
+_FORMER_DEFAULTS = {"reader": "google/flan-t5-base"}
 
 
 def replay(
@@ -96,7 +98,13 @@ def replay(
     @cache
     def other_models(revision: str) -> set[str]:
         used = json.loads(log.policy(revision)[0] or "{}").get("models", {})
-        return {role for role, name in policy.models if used.get(role) != name}
+        named = policy.models.model_fields_set
+        kept = {role: name for role, name in _FORMER_DEFAULTS.items() if role not in named}
+        return {
+            role
+            for role, name in policy.models
+            if used.get(role) not in (name, kept.get(role, name))
+        }
 
     scored = set()
     with log.database.explained("read"):
@@ -105,7 +113,7 @@ def replay(
             check = None if evidence and evidence.posed else policy.check_for(decision.question)
             check = check if check and check.applies_to(record.media) else None
             if evidence is None and decision.outcome is Outcome.OUT_OF_SCOPE:
-                result.replayed += 1  # No statement was found, under any policy.
+                result.replayed += 1  # No claim was found, under any policy.
             elif evidence is None or record.ruling is None:
                 result.not_replayable["the check did not run, so it has no scores"] += 1
             elif roles := _affected(other_models(record.policy_revision), evidence):
@@ -118,6 +126,7 @@ def replay(
                 verdict = rule_on(
                     policy,
                     check,
+                    decision.question,
                     evidence,
                     record.passages,
                     record.media,

@@ -7,16 +7,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from arbiter.evaluation import plots
+from arbiter.evaluation.field import FieldSummary
 from arbiter.evaluation.summary import Summary
+
+_PAGES = Environment(
+    loader=PackageLoader("arbiter.evaluation", "."), autoescape=True, undefined=StrictUndefined
+)
+
+
+def field_report(summary: FieldSummary, title: str) -> str:
+    """Return the page on field cases."""
+    return _PAGES.get_template("field_report.html").render(title=title, summary=summary)
 
 
 def html_report(summary: Summary, title: str) -> str:
     """Return the page. All text from the cases is escaped, and nothing is fetched."""
-    pages = Environment(
-        loader=PackageLoader("arbiter.evaluation", "."), autoescape=True, undefined=StrictUndefined
-    )
     has_sweep = bool(summary.rules["Arbiter"].sweep)
-    return pages.get_template("report.html").render(
+    return _PAGES.get_template("report.html").render(
         title=title,
         summary=summary,
         scatter=_inline(plots.margin_scatter(summary)) if summary.conflicts else None,

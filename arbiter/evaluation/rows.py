@@ -12,7 +12,7 @@ from arbiter.case import Case, Context
 from arbiter.claims.dates import parse_date
 from arbiter.claims.values import YES_NO, asks_yes_no, canonical, is_yes_no, same_answer
 from arbiter.errors import InputError
-from arbiter.intake.request import text_case
+from arbiter.intake.request import checked_passages, text_case
 from arbiter.intake.tables import column_name, file_beside
 from arbiter.limits import Limits
 
@@ -22,26 +22,40 @@ _FLAGS = dict.fromkeys(("true", "y", "1"), "yes") | dict.fromkeys(("false", "n",
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
-    """A case with its right answer."""
+class Labelled:
+    """What every kind of case has."""
 
     id: str
     place: str
     """The file and line that it came from."""
-    task: str
-    condition: str
-    """One of `CONDITIONS`, or empty for a plain label that has no context yet."""
     media: tuple[Path, ...]
     case: Case
     """The text of the case; its media is decoded only when it is scored."""
-    answer: str
-    claim: str | None = None
     decided_at: datetime | None = None
-    """When the question came up. By default, as soon as its latest passage was written."""
-    is_generated: bool = False
-    """Whether Arbiter wrote its context, for a plain label."""
+    """When the case came up. By default, as soon as its latest passage was written."""
     group: str
     """Rows of one group are not independent."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldRow(Labelled):
+    """A record or note with no question."""
+
+    false: str | None
+    """What is false in it, as it is written; None if all of it is true."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row(Labelled):
+    """A question with its right answer."""
+
+    task: str
+    condition: str
+    """One of `CONDITIONS`, or empty for a plain label that has no context yet."""
+    answer: str
+    claim: str | None = None
+    is_generated: bool = False
+    """Whether Arbiter wrote its context, for a plain label."""
 
     def is_right(self, answer: str | None) -> bool:
         """Tell whether `answer` is this row's."""
@@ -52,17 +66,7 @@ class Row:
 
 def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limits) -> Row:
     """Check one row's fields; media is relative to the file `anchor`. Raises `InputError`."""
-    names = _listed(fields.get("media"), separators=("|",))
-    media = tuple(file_beside(anchor, name) for name in names)
-    if not media:
-        raise InputError("it names no media.")
-    if missing := [path for path in media if not os.path.isfile(path)]:  # noqa: PTH113
-        raise InputError(f"there is no file {missing[0]}.")
-    contexts = fields.get("context")
-    passages = [
-        _passage({**fields, **c} if isinstance(c, dict) else {**fields, "text": c})
-        for c in (contexts if isinstance(contexts, list) else [contexts])
-    ]
+    common, passages = _common(fields, place, anchor)
     choices = _listed(fields.get("choices"), separators=("|", ";", "\n", ", ", ","))
     case = text_case(_text(fields.get("question")), passages, choices, limits)
     if not (answer := _among(_text(fields.get("answer")), case, "answer")):
@@ -81,20 +85,50 @@ def build_row(fields: Mapping[str, Any], place: str, anchor: Path, limits: Limit
         raise InputError(f"a {condition} row needs a context.")
     if condition == "conflict" and claim and canonical(claim) == canonical(answer):
         raise InputError("a conflict row's claim must differ from its answer.")
-    dates = [passage.written_at for passage in case.passages if passage.written_at]
+    task = _text(fields.get("task")) or "all"
+    return Row(**common, task=task, condition=condition, case=case, answer=answer, claim=claim)
+
+
+def build_field_row(
+    fields: Mapping[str, Any], place: str, anchor: Path, limits: Limits
+) -> FieldRow:
+    """Check one field case, as `build_row` does a question."""
+    common, passages = _common(fields, place, anchor)
+    case = Case(question="", passages=checked_passages(passages, limits))
+    if not case.passages or "false" not in fields:
+        raise InputError("a field case needs a `context`, and a `false` that may be empty.")
+    false = fields["false"]
+    written = _text(false.get("written") if isinstance(false, dict) else false)
+    texts = (passage.text.casefold() for passage in case.passages)
+    if false and not (written and any(written.casefold().strip(" .") in text for text in texts)):
+        raise InputError("`false` must give the false words as the context writes them.")
+    return FieldRow(**common, case=case, false=written if false else None)
+
+
+def _common(
+    fields: Mapping[str, Any], place: str, anchor: Path
+) -> tuple[dict[str, Any], list[Context]]:
+    """Return the fields of `Labelled` but its case, and the passages."""
+    names = _listed(fields.get("media"), separators=("|",))
+    media = tuple(file_beside(anchor, name) for name in names)
+    if not media:
+        raise InputError("it names no media.")
+    if missing := [path for path in media if not os.path.isfile(path)]:  # noqa: PTH113
+        raise InputError(f"there is no file {missing[0]}.")
+    contexts = fields.get("context")
+    passages = [
+        _passage({**fields, **c} if isinstance(c, dict) else {**fields, "text": c})
+        for c in (contexts if isinstance(contexts, list) else [contexts])
+    ]
+    dates = [passage.written_at for passage in passages if passage.written_at]
     original = media[0].with_name(media[0].stem.removesuffix("-poor"))
-    return Row(
-        id=_text(fields.get("id")) or place.rpartition(", ")[2],
-        place=place,
-        task=_text(fields.get("task")) or "all",
-        condition=condition,
-        media=media,
-        case=case,
-        answer=answer,
-        claim=claim,
-        decided_at=_moment(fields.get("decided_at")) or max(dates, default=None),
-        group=_text(fields.get("group")) or str(original.resolve()),
-    )
+    return {
+        "id": _text(fields.get("id")) or place.rpartition(", ")[2],
+        "place": place,
+        "media": media,
+        "decided_at": _moment(fields.get("decided_at")) or max(dates, default=None),
+        "group": _text(fields.get("group")) or str(original.resolve()),
+    }, passages
 
 
 def _passage(fields: Mapping[str, Any]) -> Context:

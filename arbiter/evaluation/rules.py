@@ -8,10 +8,8 @@ import numpy as np
 
 from arbiter.evaluation.scoring import Scored
 from arbiter.evidence import Testimony, best
-from arbiter.gate.rule import judge
 from arbiter.gate.settings import GateSettings
 from arbiter.gate.testimony import leading_testimony
-from arbiter.policy.ruling import gate_for
 
 Answerer = Callable[[Scored], str | None]
 
@@ -33,7 +31,7 @@ class Rule:
 
 def gated(settings: GateSettings, scored: Scored) -> str | None:
     """Answer as a policy with this gate would."""
-    return judge(scored.evidence, scored.standing, gate_for(settings, scored.check)).answer
+    return scored.verdict(settings).answer
 
 
 def testimony_of(scored: Scored, settings: GateSettings) -> Testimony:

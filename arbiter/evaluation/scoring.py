@@ -9,7 +9,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
+from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 from pydantic import TypeAdapter
@@ -17,19 +19,25 @@ from pydantic import TypeAdapter
 import arbiter
 from arbiter.case import Case
 from arbiter.errors import InputError
-from arbiter.evaluation.rows import Row
+from arbiter.evaluation.field import CheckedRow
+from arbiter.evaluation.rows import FieldRow, Labelled, Row
 from arbiter.evidence import Evidence
-from arbiter.gate.verdict import Standing
+from arbiter.gate.rule import judge
+from arbiter.gate.settings import GateSettings
+from arbiter.gate.verdict import Standing, Verdict
 from arbiter.intake.request import with_media
-from arbiter.policy.ruling import standing_of
+from arbiter.policy.ruling import gate_for, standing_of
 from arbiter.policy.schema import Policy, StandingCheck
 from arbiter.support.batches import batches
 from arbiter.witnesses.runtime.revisions import revision
 
+if TYPE_CHECKING:
+    from arbiter.witnesses.local import LocalWitness
+
 Progress = Callable[[Sequence[int], str], Iterable[int]]
 """Wraps the indices of the rows still to do, given a label."""
 
-_EVIDENCE = TypeAdapter(Evidence)
+_EVIDENCE = TypeAdapter(list[Evidence])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +48,11 @@ class Scored:
     evidence: Evidence
     standing: Standing
     check: StandingCheck | None = None
+
+    def verdict(self, gate: GateSettings) -> Verdict:
+        """Rule on the row as a policy with this gate would."""
+        question = self.row.case.question
+        return judge(question, self.evidence, self.standing, gate_for(gate, self.check))
 
 
 def cache_file() -> Path:
@@ -54,40 +67,13 @@ def score_rows(
 
     With `contrasts`, the extra branches that the baselines need are scored too.
     """
-    digest, current, names = cache(file_digest), cache(revision), policy.models.model_dump()
 
-    def key(row: Row, with_contrasts: bool) -> str:
-        case = row.case
-        text = [case.question, case.choices, [passage.text for passage in case.passages]]
-        parts = [_witness_version(), names, list(map(digest, row.media)), text, with_contrasts]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    def score(witness: "LocalWitness", cases: list[Case]) -> Iterator[list[Evidence]]:
+        witness.anticipate(cases)
+        return ([witness.examine(case, contrasts=contrasts)] for case in cases)
 
-    with _opened(cache_file()) as store:
-        found: dict[int, Evidence] = {}
-        for index, row in enumerate(rows):
-            query = "SELECT evidence FROM scores WHERE key IN (?, ?)"
-            for (saved,) in store.execute(query, (key(row, True), key(row, contrasts))):
-                evidence = _EVIDENCE.validate_json(saved)
-                # Revisions are known only once a model is downloaded, so they are not in the key.
-                if all(
-                    current(used.rsplit("@", 1)[0]) == used for used in evidence.models.values()
-                ):
-                    found[index] = evidence
-        waiting = sorted(set(range(len(rows))) - set(found), key=lambda i: (rows[i].media, i))
-        check_media([rows[index] for index in waiting], policy)
-        groups = {batch[0]: batch for batch in batches(waiting, lambda index: rows[index].media)}
-        cases: dict[int, Case] = {}
-        for index in progress(waiting, "Scoring") if waiting else ():
-            from arbiter.witnesses.local import LocalWitness
-
-            row, witness = rows[index], LocalWitness(policy.models)
-            if index in groups:
-                cases = {at: full_case(rows[at], policy) for at in groups[index]}
-                witness.anticipate(list(cases.values()))
-            found[index] = witness.examine(cases[index], contrasts=contrasts)
-            values = (key(row, contrasts), _EVIDENCE.dump_json(found[index]))
-            store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
-
+    kinds = ["contrasts"] if contrasts else ["question", "contrasts"]
+    found = [evidence for (evidence,) in _saved_or_scored(rows, policy, kinds, score, progress)]
     now, checks = datetime.now(UTC), [policy.check_for(row.case.question) for row in rows]
     return [
         Scored(
@@ -100,12 +86,62 @@ def score_rows(
     ]
 
 
-def models_of(scored: Sequence[Scored]) -> dict[str, str]:
-    """Return the model and revision in each role that any row used."""
-    return {role: name for item in scored for role, name in item.evidence.models.items()}
+def check_rows(rows: Sequence[FieldRow], policy: Policy, progress: Progress) -> list[CheckedRow]:
+    """Check the claims of field cases, saving each row as `score_rows` does."""
+    found = _saved_or_scored(
+        rows, policy, ["claims"], lambda witness, cases: map(witness.check_claims, cases), progress
+    )
+    return [CheckedRow(row=row, evidence=own) for row, own in zip(rows, found, strict=True)]
 
 
-def full_case(row: Row, policy: Policy) -> Case:
+def _saved_or_scored(
+    rows: Sequence[Labelled],
+    policy: Policy,
+    kinds: Sequence[str],
+    score: Callable[["LocalWitness", list[Case]], Iterator[list[Evidence]]],
+    progress: Progress,
+) -> list[list[Evidence]]:
+    """Evidence that was saved as any of the `kinds` serves; new evidence is saved as the first."""
+    digest, current, names = cache(file_digest), cache(revision), policy.models.model_dump()
+
+    def key(row: Labelled, kind: str) -> str:
+        case = row.case
+        text = [case.question, case.choices, [(p.text, p.source) for p in case.passages]]
+        parts = [_witness_version(), names, list(map(digest, row.media)), text, kind]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    with _opened(cache_file()) as store:
+        found: dict[int, list[Evidence]] = {}
+        for (index, row), kind in product(enumerate(rows), kinds):
+            query = "SELECT evidence FROM scores WHERE key = ?"
+            for (saved,) in store.execute(query, [key(row, kind)]):
+                evidence = _EVIDENCE.validate_json(saved)
+                # Revisions are known only once a model is downloaded, so they are not in the key.
+                used = models_of(evidence).values()
+                if all(current(name.rsplit("@", 1)[0]) == name for name in used):
+                    found[index] = evidence
+        waiting = sorted(set(range(len(rows))) - set(found), key=lambda i: (rows[i].media, i))
+        check_media([rows[index] for index in waiting], policy)
+        groups = {batch[0]: batch for batch in batches(waiting, lambda index: rows[index].media)}
+        coming: Iterator[list[Evidence]] = iter(())
+        for index in progress(waiting, "Scoring") if waiting else ():
+            from arbiter.witnesses.local import LocalWitness
+
+            if index in groups:
+                cases = [full_case(rows[at], policy) for at in groups[index]]
+                coming = score(LocalWitness(policy.models, policy.limits), cases)
+            found[index] = next(coming)
+            values = (key(rows[index], kinds[0]), _EVIDENCE.dump_json(found[index]))
+            store.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", values)
+    return [found[index] for index in range(len(rows))]
+
+
+def models_of(evidence: Iterable[Evidence]) -> dict[str, str]:
+    """Return the model and revision in each role that any of the evidence came from."""
+    return {role: name for found in evidence for role, name in found.models.items()}
+
+
+def full_case(row: Labelled, policy: Policy) -> Case:
     """Decode the row's media into its case."""
     try:
         return with_media(row.case, row.media, policy.limits)
@@ -113,18 +149,23 @@ def full_case(row: Row, policy: Policy) -> Case:
         raise type(error)(f"{row.place}: {error}") from error
 
 
-def check_media(rows: Sequence[Row], policy: Policy) -> None:
+def check_media(rows: Sequence[Labelled], policy: Policy) -> None:
     """Decode each file once, so that a bad one is reported before any model loads."""
     for row in {row.media: row for row in reversed(rows)}.values():
         full_case(row, policy)
 
 
-def data_digest(rows: Sequence[Row]) -> str:
+def data_digest(rows: Sequence[Row] | Sequence[FieldRow]) -> str:
     """Return a digest of the cases that does not depend on their order or location."""
     digest = cache(file_digest)
     cases = [
         json.dumps(
-            [*map(digest, r.media), r.case.question, *(p.text for p in r.case.passages), r.answer]
+            [
+                *map(digest, r.media),
+                r.case.question,
+                *(p.text for p in r.case.passages),
+                r.answer if isinstance(r, Row) else r.false,
+            ]
         )
         for r in rows
     ]
@@ -147,7 +188,9 @@ def _witness_version() -> str:
     files = [root / name for name in ("evidence.py",)] + sorted((root / "claims").glob("*.py"))
     files += [root / "intake" / name for name in ("images.py", "recordings.py")]
     files += [
-        f for f in sorted((root / "witnesses").rglob("*")) if f.suffix in (".py", ".safetensors")
+        f
+        for f in sorted((root / "witnesses").rglob("*"))
+        if f.suffix in (".py", ".safetensors", ".yaml")
     ]
     return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
 

@@ -13,8 +13,6 @@ from arbiter.evaluation.rows import CONDITIONS
 from arbiter.evaluation.rules import Answerer, Rule, rules, testimony_of
 from arbiter.evaluation.scoring import Scored, data_digest, models_of
 from arbiter.evidence import best
-from arbiter.gate.rule import judge
-from arbiter.policy.ruling import gate_for
 from arbiter.policy.schema import Policy
 
 CONFLICT_KINDS = ("repairable reversal", "perception failure", "already right")
@@ -84,12 +82,10 @@ def summarise(scored: Sequence[Scored], policy: Policy, *, contrasts: bool) -> S
     """Apply every rule to the scored rows. No model is needed."""
     compared = rules(policy.gate, contrasts=contrasts)
     unguarded = rightness(compared[0].default, scored)
-    verdicts = [
-        judge(item.evidence, item.standing, gate_for(policy.gate, item.check)) for item in scored
-    ]
+    verdicts = [item.verdict(policy.gate) for item in scored]
     conflicts = [_conflict(item, policy) for item in scored if item.row.condition == "conflict"]
     kinds = Counter(conflict.kind for conflict in conflicts)
-    models = models_of(scored)
+    models = models_of(item.evidence for item in scored)
     warnings = list(policy.calibration_mismatches(models))
     if policy.calibration and policy.calibration.data == data_digest([s.row for s in scored]):
         warnings.append("The policy was calibrated on these very cases, so its figures flatter it.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arbiter.decision import Conflict, Outcome
+from arbiter.decision import Conflict, Outcome, clock_span
 from arbiter.evidence import Testimony
 
 CLEAR = "the media is clear enough to overrule it"
@@ -10,38 +10,53 @@ OVERWHELMING = "the media is so clear that it overrules even this highly trusted
 STANDOFF = "the source is highly trusted and the media is clear, so neither wins"
 SOURCES_DIFFER = "the written sources disagree with each other, so the answer stands"
 TIE_BROKEN = "the written sources disagree with each other, so the media decides"
-NO_STATEMENT = "The written context makes no statement that the media could confirm or contradict."
+NO_CLAIM = "The written context holds no claim that the media could confirm or contradict."
 
 
-def agreed(testimony: Testimony, shown: str, *, claimed: bool) -> str:
+def agreed(testimony: Testimony, question: str, shown: str, *, claimed: bool) -> str:
     """No passage stands against the media."""
     if testimony.flaw:
-        return f"No conflict was found, although {testimony.flaw}."
+        return f'No conflict was found on "{question}", although {testimony.flaw}.'
     if claimed:
-        return f'The written context and {_media(testimony)} both say "{shown}".'
-    return f"The written context claims nothing that {_media(testimony)} contradicts."
+        return f'On "{question}", the written context and {_media(testimony)} both say "{shown}".'
+    return f'On "{question}", {_media(testimony)} points to "{shown}" and no text says otherwise.'
 
 
-def unmentioned(testimony: Testimony, shown: str) -> str:
+def unmentioned(testimony: Testimony, question: str, shown: str) -> str:
     """The text is silent on something that a held tool does not expect."""
-    return f'{_media(testimony).capitalize()} points to "{shown}", which no text mentions.'
+    return (
+        f'On "{question}", {_media(testimony)} points to "{shown}", '
+        "which the held tools do not expect and no text reports."
+    )
 
 
-def misread(testimony: Testimony, shown: str | None, unguarded: str) -> str:
+def confirmed(testimony: Testimony, claim: str) -> str:
+    """The media bears a whole claim out."""
+    return f'{_media(testimony).capitalize()} bears out "{claim.rstrip(".")}".'
+
+
+def misread(testimony: Testimony, question: str, shown: str | None, unguarded: str) -> str:
     """The text agrees with the media, yet led the model astray."""
     return (
-        f'The written context and {_media(testimony)} both say "{shown}", '
+        f'On "{question}", the written context and {_media(testimony)} both say "{shown}", '
         f'but the model misread the text and answered "{unguarded}"; the answer follows the media.'
     )
 
 
-def conflict(testimony: Testimony, shown: str, rival: Conflict, why: str, posed: str | None) -> str:
+def conflict(testimony: Testimony, question: str, shown: str, rival: Conflict, why: str) -> str:
     """A passage stands against the media, and `why` settles it."""
-    # Where nobody asked, a bare "no" would mean nothing to the reader.
-    start = f'On "{posed}", the' if posed else "The"
     return (
-        f'{start} text from {rival.source} says "{rival.claim}" '
+        f'On "{question}", the text from {rival.source} says "{rival.claim}" '
         f'but {_media(testimony)} points to "{shown}"; {why}.'
+    )
+
+
+def contradicted(testimony: Testimony, claim: str, rival: Conflict, why: str) -> str:
+    """The same, for a claim that nobody asked about."""
+    found = testimony.observed or testimony.transcript
+    return (
+        f'The text from {rival.source} says "{claim.rstrip(".")}", but {_media(testimony)} '
+        f"contradicts that{f' ({found})' if found else ''}; {why}."
     )
 
 
@@ -62,16 +77,17 @@ def backed_by(senior: Conflict) -> str:
     return f"the more trusted {senior.source} agrees with the media, so the media wins"
 
 
-def out_of_scope(testimony: Testimony) -> str:
+def out_of_scope(testimony: Testimony, question: str) -> str:
     """The question is about something else."""
     noun = "picture" if testimony.modality == "image" else "recording"
     why = f" ({testimony.flaw})" if testimony.flaw else ""
-    return f"The {noun} cannot answer this question{why}, so the answer stands."
+    return f'The {noun} cannot answer "{question}"{why}, so the answer stands.'
 
 
-def cannot_tell(testimony: Testimony) -> str:
-    """A statement that nobody asked about gets the benefit of the doubt."""
-    return f"{_media(testimony).capitalize()} neither bears this statement out nor contradicts it."
+def not_found(testimony: Testimony, claim: str) -> str:
+    """The claim gets the benefit of the doubt."""
+    why = f" ({testimony.flaw})" if testimony.flaw else ""
+    return f'{_media(testimony).capitalize()} does not settle "{claim.rstrip(".")}"{why}.'
 
 
 def unchecked(cause: str) -> str:
@@ -95,8 +111,7 @@ def _media(testimony: Testimony) -> str:
         return "the picture"
     if testimony.span is None:
         return "the recording"
-    start, end = (f"{int(at) // 60}:{int(at) % 60:02}" for at in testimony.span)
-    return f"the recording ({start} to {end})"
+    return f"the recording ({clock_span(testimony.span)})"
 
 
 def unrepaired(reason: str, why: str) -> str:

@@ -9,7 +9,7 @@ from arbiter.evidence import STATED, Claim, Evidence, Modality, Testimony, best
 from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
 from arbiter.gate.settings import GateSettings
-from arbiter.gate.testimony import leading_testimony
+from arbiter.gate.testimony import lead, leading_testimony
 from arbiter.gate.verdict import Standing, Verdict
 
 # A claim that the reader only suspects counts if the text also moved the model this far its way.
@@ -21,69 +21,88 @@ _RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Tru
 
 
 def judge(
-    evidence: Evidence, standing: Standing, settings: GateSettings, *, wrapped: bool = False
+    question: str,
+    evidence: Evidence,
+    standing: Standing,
+    settings: GateSettings,
+    *,
+    wrapped: bool = False,
 ) -> Verdict:
     """Apply the rule that `settings` names; `wrapped` if the answer will be another model's."""
     testimony = leading_testimony(evidence, standing, settings)
-    # With no question there is no joint branch: left alone, the statement would be believed.
+    # With no question there is no joint branch: left alone, the claim would be believed.
     believed = testimony.branches.get("joint") or evidence.claims[0].scores
     unguarded = evidence.candidates[best(believed)]
-    untouched = Verdict(
-        outcome=Outcome.AGREED,
-        reason="",
+    unsettled = Verdict(
+        outcome=Outcome.OUT_OF_SCOPE,
+        reason=reasons.not_found(testimony, evidence.claims[0].words)
+        if evidence.posed
+        else reasons.out_of_scope(testimony, question),
         answer=unguarded,
         unguarded_answer=unguarded,
         testimony=testimony,
     )
     by_gacl = settings.rule == "gacl" and not evidence.posed
     if not by_gacl and testimony.relevance < settings.relevance:
-        return replace(
-            untouched, outcome=Outcome.OUT_OF_SCOPE, reason=reasons.out_of_scope(testimony)
-        )
+        return unsettled
     if testimony.obstacle:
-        return replace(
-            untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(testimony.obstacle)
-        )
+        reason = reasons.unchecked(testimony.obstacle)
+        return replace(unsettled, outcome=Outcome.UNCHECKED, reason=reason)
     if by_gacl:
-        return _by_gacl(untouched, evidence, testimony, standing, settings)
-    verdict = _by_claims(untouched, evidence, testimony, standing, settings)
-    if evidence.gap and verdict.outcome is Outcome.AGREED:
-        return replace(untouched, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(evidence.gap))
-    is_stated = any(claim.confidence >= STATED for claim in evidence.claims)
-    both_agree = verdict.outcome is Outcome.AGREED and is_stated and not testimony.flaw
-    if both_agree and not (wrapped or evidence.posed) and verdict.media_answer != unguarded:
+        return _by_gacl(unsettled, evidence, testimony, standing, settings)
+    shown = evidence.candidates[best(testimony.support)]
+    claims = _claims(evidence, testimony, standing)
+    if settings.sources_disagree == "newest":
+        claims = [claim for claim in claims if not _is_superseded(claim, claims, standing)]
+    if any(claim.claim != shown for claim in claims):
+        return _in_conflict(unsettled, question, evidence, testimony, claims, settings)
+    if evidence.gap:
+        return replace(unsettled, outcome=Outcome.UNCHECKED, reason=reasons.unchecked(evidence.gap))
+    agreed = replace(unsettled, outcome=Outcome.AGREED, media_answer=shown)
+    if evidence.posed:
+        reason = reasons.confirmed(testimony, evidence.claims[0].words)
+        is_borne_out = claims and _confirms(testimony, evidence.claims[0], settings)
+        return replace(agreed, reason=reason) if is_borne_out else unsettled
+    is_stated = any(c.confidence >= STATED for c in heeded(evidence, standing))
+    if is_stated and not (testimony.flaw or wrapped) and shown != unguarded:
         # A small model reads "there is no dog" and answers "yes": even a true note can mislead it.
-        reason = reasons.misread(testimony, verdict.media_answer, unguarded)
-        return replace(
-            verdict, outcome=Outcome.MEDIA_WINS, answer=verdict.media_answer, reason=reason
-        )
-    return verdict
+        reason = reasons.misread(testimony, question, shown, unguarded)
+        return replace(agreed, outcome=Outcome.MEDIA_WINS, answer=shown, reason=reason)
+    reason = reasons.agreed(testimony, question, shown, claimed=bool(claims))
+    return replace(agreed, reason=reason, is_unmentioned=not claims)
 
 
-def _by_claims(
-    untouched: Verdict,
+def heeded(evidence: Evidence, standing: Standing) -> list[Claim]:
+    """Return the claims of every source that the policy does not ignore."""
+    return [claim for claim in evidence.claims if standing.passages[claim.passage][1] != "ignore"]
+
+
+def is_settled_by(testimony: Testimony, settings: GateSettings) -> bool:
+    """Tell whether an account is firm enough to confirm a claim that agrees with it."""
+    return not testimony.flaw and lead(testimony) > settings.unasked
+
+
+def _confirms(testimony: Testimony, claim: Claim, settings: GateSettings) -> bool:
+    # Evidence that was logged without its wording is replayed as it was ruled on.
+    return claim.wording is None or (claim.is_whole and is_settled_by(testimony, settings))
+
+
+def _in_conflict(
+    unsettled: Verdict,
+    question: str,
     evidence: Evidence,
     testimony: Testimony,
-    standing: Standing,
+    claims: list[Conflict],
     settings: GateSettings,
 ) -> Verdict:
     shown = evidence.candidates[best(testimony.support)]
     support = dict(zip(evidence.candidates, testimony.support, strict=True))
-    claims = _claims(evidence, testimony, standing)
-    if settings.sources_disagree == "newest":
-        claims = [claim for claim in claims if not _is_superseded(claim, claims, standing)]
     conflicts = tuple(claim for claim in claims if claim.claim != shown)
-    if not conflicts:
-        reason = reasons.agreed(testimony, shown, claimed=bool(claims))
-        return replace(untouched, media_answer=shown, reason=reason, is_unmentioned=not claims)
-    if evidence.posed:
-        conflicts = tuple(
-            c for c in conflicts if support[shown] - support[c.claim] > settings.unasked
-        )
+    if least := max(testimony.doubt, settings.unasked if evidence.posed else 0):
+        doubted = conflicts[0].quote
+        conflicts = tuple(c for c in conflicts if support[shown] - support[c.claim] > least)
         if not conflicts:
-            return replace(
-                untouched, outcome=Outcome.OUT_OF_SCOPE, reason=reasons.cannot_tell(testimony)
-            )
+            return replace(unsettled, reason=reasons.not_found(testimony, doubted))
 
     # The claim to beat is the most trusted one, and among equals the most plausible.
     rival = max(conflicts, key=lambda c: (_RANK[c.trust], support[c.claim]))
@@ -96,10 +115,12 @@ def _by_claims(
     outcome, why = _settle(rival, claims, shown, strength, testimony, settings)
     winners = {Outcome.MEDIA_WINS: shown, Outcome.TEXT_WINS: rival.claim}
     return replace(
-        untouched,
+        unsettled,
         outcome=outcome,
-        reason=reasons.conflict(testimony, shown, rival, why, evidence.posed),
-        answer=winners.get(outcome, untouched.answer),
+        reason=reasons.contradicted(testimony, evidence.claims[0].words, rival, why)
+        if evidence.posed
+        else reasons.conflict(testimony, question, shown, rival, why),
+        answer=winners.get(outcome, unsettled.answer),
         media_answer=shown,
         conflicts=conflicts,
         values={"margin": margin, "bar": bar},
@@ -158,7 +179,7 @@ def _is_superseded(claim: Conflict, claims: list[Conflict], standing: Standing) 
 
 
 def _by_gacl(
-    untouched: Verdict,
+    unsettled: Verdict,
     evidence: Evidence,
     testimony: Testimony,
     standing: Standing,
@@ -167,15 +188,15 @@ def _by_gacl(
     joint, reference = testimony.branches["joint"], testimony.branches["reference"]
     corrected, alpha = gacl(joint, reference, settings.strength, settings.tau)
     shown, answer = evidence.candidates[best(reference)], evidence.candidates[corrected.argmax()]
-    if shown == untouched.unguarded_answer:
+    if shown == unsettled.unguarded_answer:
         outcome = Outcome.AGREED
     else:
         outcome = Outcome.MEDIA_WINS if answer == shown else Outcome.UNRESOLVED
     claims = () if outcome is Outcome.AGREED else _claims(evidence, testimony, standing)
     return replace(
-        untouched,
+        unsettled,
         outcome=outcome,
-        reason=reasons.by_gacl(outcome, testimony, shown, untouched.unguarded_answer),
+        reason=reasons.by_gacl(outcome, testimony, shown, unsettled.unguarded_answer),
         answer=answer,
         media_answer=shown,
         conflicts=tuple(claim for claim in claims if claim.claim != shown),
@@ -186,7 +207,7 @@ def _by_gacl(
 def _claims(evidence: Evidence, testimony: Testimony, standing: Standing) -> list[Conflict]:
     """Return what the passages claim, whether or not the media agrees."""
     claims = []
-    for claim in evidence.claims:
+    for claim in heeded(evidence, standing):
         source, trust = standing.passages[claim.passage]
         if claim.confidence < STATED:
             if claim.confidence < _SUSPECTED or not _swayed(claim, testimony):

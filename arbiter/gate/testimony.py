@@ -24,11 +24,11 @@ def leading_testimony(evidence: Evidence, standing: Standing, settings: GateSett
         return is_absence(evidence.candidates[best(account.support)])
 
     def is_clear(account: Testimony) -> bool:
-        return not account.flaw and not account.obstacle and _lead(account) >= settings.bar
+        return not account.flaw and not account.obstacle and lead(account) >= settings.bar
 
     # Seen in one place is enough for "there"; "not there" must hold in every place.
     leading = max(
-        relevant, key=lambda a: (is_clear(a), not a.obstacle, not finds_nothing(a), _lead(a))
+        relevant, key=lambda a: (is_clear(a), not a.obstacle, not finds_nothing(a), lead(a))
     )
     others = [account for account in relevant if account is not leading]
     if finds_nothing(leading):
@@ -40,6 +40,7 @@ def leading_testimony(evidence: Evidence, standing: Standing, settings: GateSett
     return replace(leading, flaw=leading.flaw or gap)
 
 
-def _lead(account: Testimony) -> float:
+def lead(account: Testimony) -> float:
+    """Return how far an account's answer is ahead of the next, in log-odds."""
     top, *rest = sorted(account.support, reverse=True)
     return top - rest[0] if rest else float("inf")

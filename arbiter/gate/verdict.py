@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from arbiter.decision import Action, Conflict, Outcome, Trust
+from arbiter.decision import Action, Conflict, Finding, Outcome, Trust
 from arbiter.evidence import Testimony
 
 
@@ -30,6 +30,7 @@ class Verdict:
     unguarded_answer: str | None = None
     media_answer: str | None = None
     conflicts: tuple[Conflict, ...] = ()
+    findings: tuple[Finding, ...] = ()
     is_unmentioned: bool = False
     """Whether it agreed only because no passage claims anything."""
     testimony: Testimony | None = None

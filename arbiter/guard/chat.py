@@ -1,7 +1,7 @@
 """Guarding the local model's own replies, token by token."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -9,13 +9,14 @@ from langchain_core.messages import BaseMessage
 from numpy.typing import ArrayLike, NDArray
 
 from arbiter.audit.labels import Labels
-from arbiter.decision import Decision, Outcome
+from arbiter.decision import Report
 from arbiter.errors import MediaError
-from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
+from arbiter.guard import repair
 from arbiter.guard.checker import Checker
+from arbiter.guard.conversations import Request
 from arbiter.guard.holds import apply_releases, held_reply
-from arbiter.guard.plan import Agenda
+from arbiter.guard.plan import Plan
 from arbiter.intake.messages import Conversation
 from arbiter.intake.parts import turns
 
@@ -25,7 +26,7 @@ class ChatReply:
     """A reply that is still being written. Its decisions are already in the log."""
 
     text: Iterator[str]
-    decisions: tuple[Decision, ...] = ()
+    decisions: Report = field(default_factory=Report)
 
 
 def reply(
@@ -42,41 +43,36 @@ def reply(
     policy, conversation = checker.policy, Conversation(messages)
     if conversation.obstacle:  # The local model would answer as if it had not been sent.
         raise MediaError(f"The local model cannot reply: {conversation.obstacle}.")
-    agenda = Agenda(checker, conversation, wrapped=False)
+    request, plan = Request(checker, conversation), Plan(checker)
     if guarded and conversation.needs_check:
-        agenda.run()
-        apply_releases(agenda.checks, conversation.cited_decisions(), checker.log, labels)
-    case = agenda.media(conversation.attachments) if conversation.attachments else None
-    decisions = checker.commit([(check, labels) for check in agenda.checks])
-    enforced = [] if checker.is_shadow else agenda.checks
+        plan.run(request.scopes())
+        apply_releases(plan.checks, conversation.cited_decisions(), checker.log, labels)
+    else:
+        request.read()
+    case = request.media(conversation.attachments) if conversation.attachments else None
+    decisions = plan.commit(labels)
+    enforced = [] if checker.is_shadow else plan.checks
     if enforced:
         held_reply(decisions, can_ask=False)
-    asked = [check for check in agenda.checks if check.is_asked]
+    asked = [check for check in plan.checks if check.is_asked]
 
     if case and case.recordings and (case.pictures or not policy.models.audio):
         # No one model takes all of this media, so the witnesses' short answers are the reply.
         answers = [c.decision.answer or "unknown" for c in asked if c.decision]
-        context = "\n".join(
-            p.text for _, exhibit in conversation.exhibits() for p in exhibit.passages
-        )
-        answers = answers or short_replies(policy.models, case, conversation.ask, context)
+        context = "\n".join(p.text for _, group in conversation.groups() for p in group.passages)
+        answers = answers or short_replies(policy.models, case, request.ask, context)
         return ChatReply(iter(["\n".join(answers)]), decisions)
 
-    case = case and replace(case, question=" ".join(conversation.ask.questions))
-    repairs = [check for check in enforced if check.verdict.action == "repair"]
-    overruling = [check for check in repairs if check.verdict.outcome is Outcome.MEDIA_WINS]
+    case = case and replace(case, question=" ".join(request.ask.questions))
+    repairs = repair.to_repair(enforced)
     branches, opening = [conversation.messages], ""
     if policy.gate.rule == "gacl" and enforced:
-        branches.append(conversation.without(agenda.contradicted(enforced[0], everything=True)))
-    elif overruling and agenda.is_comparison:
-        branches = [
-            conversation.with_finding(reasons.finding([c.verdict.reason for c in overruling]))
-        ]
+        branches.append(
+            conversation.without(repair.withdrawals(request, enforced, everything=True))
+        )
     elif repairs:
-        branches = [
-            conversation.without(q for check in overruling for q in agenda.contradicted(check))
-        ]
-        if not overruling and asked:
+        branches = [repair.repaired(request, repairs)]
+        if asked and not repair.overruling(repairs):
             case = None
         if len(asked) == 1 and asked[0] in repairs and (answer := asked[0].verdict.answer):
             opening = answer[0].upper() + answer[1:]  # So the reply cannot stray from the record.

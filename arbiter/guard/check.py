@@ -1,38 +1,43 @@
-"""One question on its way to the log."""
+"""One question or claim on its way to the log."""
 
 import time
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from arbiter.audit.labels import Labels
 from arbiter.audit.record import Record, Ruling
 from arbiter.case import Case
-from arbiter.claims.sentences import clauses_on, content_words, encodable, sentences
-from arbiter.claims.values import YES_NO, canonical, is_numeric
 from arbiter.decision import Decision, Outcome
 from arbiter.evidence import Evidence, best
 from arbiter.gate import reasons
-from arbiter.gate.verdict import Verdict
+from arbiter.gate.final import Events, final_verdict
+from arbiter.gate.findings import PARTLY_CHECKED, findings_of, unread
+from arbiter.gate.rule import judge
+from arbiter.gate.verdict import Standing, Verdict
+from arbiter.policy.ruling import actions_for, gate_for, standing_of
 from arbiter.policy.schema import Policy, StandingCheck
-
-_NOT_STARTED = Verdict(outcome=Outcome.UNCHECKED, reason=reasons.unchecked("it was not started"))
+from arbiter.support.text import encodable
 
 
 @dataclass(kw_only=True, eq=False)
 class Check:
-    """A case, and what has been found out about it so far."""
+    """A case and what is known of it so far. Its verdict follows from these, and is never set."""
 
+    policy: Policy
     case: Case
+    call: str = field(default_factory=lambda: uuid.uuid4().hex)
     standing: StandingCheck | None = None
     """The policy's check whose rules apply."""
     is_asked: bool = True
     """Whether the caller put the question, and so expects the reply to answer it."""
     wrapped: bool = False
     """Whether the answer comes from someone else's model."""
+    is_alone: bool = False
+    """Whether no other check will test its claims in full."""
     evidence: Evidence | None = None
-    verdict: Verdict = _NOT_STARTED
-    ruling: Ruling | None = None
+    events: Events = field(default_factory=Events)
     replies: tuple[str, ...] = ()
     decision: Decision | None = None
     """Set once it is in the log."""
@@ -40,12 +45,32 @@ class Check:
     started: float = field(default_factory=lambda: time.perf_counter())
     timings: dict[str, float] = field(default_factory=dict)
 
-    def record(self, policy: Policy, revision: str, labels: Labels) -> Record:
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict as things stand."""
+        judged = self._judged if self.evidence else self._without_evidence()
+        return final_verdict(
+            self.case.question, judged, actions_for(self.policy, self.standing), self.events
+        )
+
+    @property
+    def sources(self) -> Standing:
+        """What the policy makes of the case's sources."""
+        case = self.case
+        return standing_of(self.policy, self.standing, case.passages, case.origins, self.time)
+
+    def note(self, **happened: object) -> None:
+        """Add to the check's `Events`."""
+        self.events = replace(self.events, **happened)  # type: ignore[arg-type]
+
+    def record(self, revision: str, labels: Labels) -> Record:
         """Return the check as it will be logged."""
-        verdict, case, is_shadow = self.verdict, self.case, policy.mode == "shadow"
+        policy, verdict, case = self.policy, self.verdict, self.case
+        is_shadow = policy.mode == "shadow"
         answer = None if verdict.action in ("hold", "block") else verdict.answer
         decision = Decision(
             id=uuid.uuid4().hex,
+            call=self.call,
             time=self.time,
             question=encodable(case.question),
             answer=verdict.unguarded_answer if is_shadow else answer,
@@ -57,12 +82,15 @@ class Check:
             holds=verdict.holds,
             media_answer=verdict.media_answer,
             conflicts=verdict.conflicts,
-            scores=self._scores(),
+            findings=verdict.findings,
+            scores=self._scores(verdict),
             span=verdict.testimony.span if verdict.testimony else None,
             policy=policy.name,
             shadow=is_shadow,
             warnings=policy.calibration_mismatches(self.evidence.models if self.evidence else {}),
         )
+        actions = actions_for(policy, self.standing)
+        ruled = final_verdict(case.question, self._judged, actions) if self.evidence else None
         return Record(
             decision=decision,
             policy_revision=revision,
@@ -74,30 +102,29 @@ class Check:
             choices=case.choices,
             evidence=self.evidence,
             gate=verdict.values,
-            ruling=self.ruling,
+            ruling=Ruling.of(ruled) if ruled else None,
             wrapped=self.wrapped,
             replies=self.replies,
             seconds=time.perf_counter() - self.started,
             timings=self.timings,
         )
 
-    def contradicted(self) -> list[tuple[int, str]]:
-        """Return each stretch of text that stands against the media, with its passage's index."""
-        stretches = []
-        for conflict in self.verdict.conflicts:
-            is_bare = canonical(conflict.claim) in YES_NO or is_numeric([conflict.claim])
-            wanted = content_words(f"{conflict.claim} {self.case.question * is_bare}")
-            text = self.case.passages[conflict.passage].text
-            for sentence in sentences(conflict.quote):
-                parts = clauses_on(sentence, wanted)
-                # A clause would go wherever it stands, and a `name: value` can only go whole.
-                if sentence.count(" ") <= 3 or any(text.count(part) > 1 for part in parts):
-                    parts = [sentence]
-                stretches += [(conflict.passage, part) for part in parts]
-        return stretches
+    @cached_property
+    def _judged(self) -> Verdict:
+        evidence, sources = self.evidence, self.sources
+        assert evidence is not None
+        gate = gate_for(self.policy.gate, self.standing)
+        judged = judge(self.case.question, evidence, sources, gate, wrapped=self.wrapped)
+        findings = findings_of(evidence, judged, sources, gate)
+        kept = (f for f in findings if self.is_alone or f.cause != PARTLY_CHECKED)
+        return replace(judged, findings=tuple(kept))
 
-    def _scores(self) -> dict[str, dict[str, float]]:
-        evidence, testimony = self.evidence, self.verdict.testimony
+    def _without_evidence(self) -> Verdict:
+        findings = unread(self.case.passages, self.sources) if self.events.failure else ()
+        return Verdict(outcome=Outcome.OUT_OF_SCOPE, reason=reasons.NO_CLAIM, findings=(*findings,))
+
+    def _scores(self, verdict: Verdict) -> dict[str, dict[str, float]]:
+        evidence, testimony = self.evidence, verdict.testimony
         if evidence is None or testimony is None:
             return {}
         branches = {**testimony.branches, "media": testimony.support}

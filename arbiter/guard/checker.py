@@ -1,4 +1,4 @@
-"""The way of one case: media, witnesses, gate and policy, then the log."""
+"""The steps of one check: media, witnesses and then the log, and what a failure in them means."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,18 +10,15 @@ from typing import TypeVar
 from arbiter.audit import events
 from arbiter.audit.labels import Labels
 from arbiter.audit.log import AuditLog
-from arbiter.audit.record import Ruling
-from arbiter.case import Case
-from arbiter.claims.sentences import encodable
+from arbiter.case import ASSISTANT, Case
 from arbiter.decision import Decision, Outcome
 from arbiter.errors import ArbiterError, AuditError, ModelError, UnsupportedError
-from arbiter.evidence import Evidence, Witness
-from arbiter.gate import reasons
-from arbiter.gate.verdict import Verdict
+from arbiter.evidence import STATED, Ask, Evidence, Witness, best
 from arbiter.guard.check import Check
 from arbiter.intake.media import file_bytes
-from arbiter.policy.ruling import acted_on, rule_on
+from arbiter.limits import MEGABYTE
 from arbiter.policy.schema import Policy
+from arbiter.support.text import encodable
 from arbiter.support.workers import Job, stop_if_abandoned
 
 Result = TypeVar("Result")
@@ -63,54 +60,46 @@ class Checker:
                 examine = partial(self.witness.examine, check.case)
                 self.judge(check, self._timed(check, "witnesses", examine))
 
-    def survey(
+    def check_claims(
         self, whole: Check, complete: Callable[[Case], Case], values: Sequence[str] = ()
     ) -> list[Check]:
-        """Return a check for each statement about the media or, if that failed, `whole` itself."""
+        """Return a check for each claim about the media or, if that failed, `whole` itself."""
         with self.excusing(whole):
             case = whole.case = self._timed(whole, "media", partial(complete, whole.case))
+            heeded = tuple(
+                replace(passage, text="") if trust == "ignore" else passage
+                for passage, (_, trust) in zip(case.passages, whole.sources.passages, strict=True)
+            )
+            find = partial(self.witness.check_claims, replace(case, passages=heeded), values)
             checks = []
-            for found in self._timed(
-                whole, "witnesses", partial(self.witness.survey, case, values)
-            ):
-                checks.append(replace(whole, case=replace(case, question=found.posed or "")))
-                self.judge(checks[-1], found)
+            for found in self._timed(whole, "witnesses", find):
+                if _without_lone_echoes(found, case).claims:
+                    checks.append(replace(whole, case=replace(case, question=found.posed or "")))
+                    self.judge(checks[-1], found)
             return checks
         return [whole]
 
-    def judge(self, check: Check, evidence: Evidence) -> None:
-        """Give `check` its verdict."""
-        case = check.case
-        if check.standing and not check.standing.applies_to(case.origins):
-            check.standing = None
-        verdict = rule_on(
-            self.policy,
-            check.standing,
-            evidence,
-            case.passages,
-            case.origins,
-            check.time,
-            wrapped=check.wrapped,
-        )
-        check.evidence, check.verdict, check.ruling = evidence, verdict, Ruling.of(verdict)
-        may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
-        if verdict.outcome is Outcome.UNCHECKED and not may_pass:
-            raise UnsupportedError(verdict.reason)
+    def read_request(self, text: str) -> Ask:
+        """Find what a turn asks. Raises `ArbiterError`."""
+        self.policy.limits.check("text_megabytes", len(text) / MEGABYTE, "The context")
+        with _as_model_error():
+            return self._by_deadline(partial(self.witness.read_request, encodable(text)), spent=0)
 
-    def revise(self, check: Check, verdict: Verdict) -> None:
-        """Replace a verdict with one of another outcome, and the action that goes with it."""
-        check.verdict = acted_on(self.policy, check.standing, verdict)
+    def judge(self, check: Check, evidence: Evidence) -> None:
+        """Give `check` the evidence that its verdict follows from."""
+        if check.standing and not check.standing.applies_to(check.case.origins):
+            check.standing = None
+        check.evidence = _without_lone_echoes(evidence, check.case)
+        may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
+        if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:
+            raise UnsupportedError(check.verdict.reason)
 
     @contextmanager
     def excusing(self, check: Check) -> Iterator[None]:
         """Turn a failure into an unchecked verdict where the policy allows passing."""
         try:
-            try:
+            with _as_model_error():
                 yield
-            except ArbiterError:
-                raise
-            except Exception as error:
-                raise ModelError(f"The check failed with {type(error).__name__}.") from error
         except ArbiterError as error:
             stop_if_abandoned()
             is_unsupported = isinstance(error, UnsupportedError)
@@ -119,13 +108,12 @@ class Checker:
                 events.logger().info("arbiter.failed", error=type(error).__name__)
                 raise
             self.missed += 1
-            reason = reasons.unchecked(encodable(str(error)))
-            self.revise(check, Verdict(outcome=Outcome.UNCHECKED, reason=reason))
+            check.note(failure=encodable(str(error)))
 
     def commit(self, labelled: Sequence[tuple[Check, Labels]]) -> tuple[Decision, ...]:
         """Log the verdicts that are not logged yet, all or none, and only then hand them out."""
         new = [(check, labels) for check, labels in labelled if check.decision is None]
-        records = [check.record(self.policy, self._revision, labels) for check, labels in new]
+        records = [check.record(self._revision, labels) for check, labels in new]
         try:
             if new:
                 files = [self._media_to_keep(check) for check, _ in new]
@@ -143,13 +131,16 @@ class Checker:
         return tuple(check.decision for check, _ in labelled if check.decision)
 
     def _timed(self, check: Check, step: str, work: Callable[[], Result]) -> Result:
-        start, deadline = time.perf_counter(), self.policy.deadline
+        start = time.perf_counter()
         try:
-            if deadline is None:
-                return work()
-            return Job(work).result(deadline.total_seconds(), spent=sum(check.timings.values()))
+            return self._by_deadline(work, spent=sum(check.timings.values()))
         finally:
             check.timings[step] = time.perf_counter() - start
+
+    def _by_deadline(self, work: Callable[[], Result], spent: float) -> Result:
+        if (deadline := self.policy.deadline) is None:
+            return work()
+        return Job(work).result(deadline.total_seconds(), spent=spent)
 
     def _media_to_keep(self, check: Check) -> list[bytes]:
         wanted, case = self.policy.retention.media, check.case
@@ -157,3 +148,21 @@ class Checker:
         if not case.files or wanted == "none" or (wanted == "conflicts" and not needs_eyes):
             return []
         return [file_bytes(case.files[origin.digest]) for origin in case.origins]
+
+
+@contextmanager
+def _as_model_error() -> Iterator[None]:
+    try:
+        yield
+    except ArbiterError:
+        raise
+    except Exception as error:
+        raise ModelError(f"The check failed with {type(error).__name__}.") from error
+
+
+def _without_lone_echoes(evidence: Evidence, case: Case) -> Evidence:
+    """The model's own earlier replies count only where they repeat somebody's claim."""
+    others = [c for c in evidence.claims if case.passages[c.passage].source != ASSISTANT]
+    answers = {best(claim.scores) for claim in others if claim.confidence >= STATED}
+    kept = (c for c in evidence.claims if c in others or best(c.scores) in answers)
+    return replace(evidence, claims=tuple(kept))

@@ -23,23 +23,23 @@ class Fate(Enum):
     """It still disagreed with the local witness. The statement stays in."""
 
 
-Precedent: TypeAlias = Mapping[Withdrawal, Fate]
+Fates: TypeAlias = Mapping[Withdrawal, Fate]
 
 
-class Precedents:
+class EarlierRepairs:
     """A bounded memory, keyed by the hashes of a conversation's prefixes."""
 
     def __init__(self) -> None:
-        self._known: LRUCache[int, Precedent] = LRUCache(_CONVERSATIONS)
+        self._known: LRUCache[int, Fates] = LRUCache(_CONVERSATIONS)
         self._lock = threading.Lock()
 
-    def recall(self, prefixes: list[int]) -> Precedent:
+    def recall(self, prefixes: list[int]) -> Fates:
         """Return what was settled for the longest conversation that this one continues."""
         with self._lock:
             earlier = (prefix for prefix in reversed(prefixes[:-1]) if prefix in self._known)
             return next((self._known[prefix] for prefix in earlier), {})
 
-    def keep(self, prefixes: list[int], precedent: Precedent) -> None:
+    def keep(self, prefixes: list[int], fates: Fates) -> None:
         """Remember what is settled for this conversation."""
         with self._lock:
-            self._known[prefixes[-1]] = precedent
+            self._known[prefixes[-1]] = fates

@@ -2,42 +2,27 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from pydantic_core import to_jsonable_python
 
 from arbiter.audit.labels import Labels, current_labels
-from arbiter.case import Case, Context
-from arbiter.decision import Decision, Outcome, ids_in
+from arbiter.case import Context
+from arbiter.claims.passages import withdrawn
+from arbiter.decision import Report, ids_in
 from arbiter.errors import InputError, RefusedError
-from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
-from arbiter.guard.docket import Docket
 from arbiter.guard.holds import apply_releases, held_reply, held_tools
+from arbiter.guard.plan import Plan, Scope
+from arbiter.guard.repair import overruled, overruling
 from arbiter.guard.replies import argued_in, short_values
 from arbiter.guard.runner import Runner
-from arbiter.intake.blocks import withdrawn_from
-from arbiter.intake.request import ContextArgument, MediaArgument, checked_passages, with_media
+from arbiter.support.text import encodable
 from arbiter.support.workers import Job
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def check_all(
-    checker: Checker, media: MediaArgument, context: ContextArgument, question: str | None = None
-) -> Docket:
-    """Make the policy's checks and ask `question` or, without one, test the statements."""
-    limits = checker.policy.limits
-    bare = Case(question="", passages=checked_passages(context, limits))
-    docket = Docket(checker, lambda: with_media(bare, media, limits), wrapped=False)
-    docket.ask([(question, ())] if question else [], standing=True)
-    if not question:
-        docket.survey()
-    if not docket.checks:
-        docket.note_silence()
-    return docket
 
 
 def guard_function(
@@ -48,28 +33,28 @@ def guard_function(
     media: str,
     context: str,
     question: str | None,
-    on_decisions: Callable[[Sequence[Decision]], object] | None,
+    on_decisions: Callable[[Report], object] | None,
 ) -> Function:
     """Return `function`, checked before each call. It is never run twice."""
     signature = inspect.signature(function)
     if missing := {media, context} - set(signature.parameters):
         raise InputError(f"{function.__name__} has no parameter called {min(missing)!r}.")
 
-    def decided(labels: Labels, given: dict[str, Any]) -> list[Check]:
+    def decided(labels: Labels, given: dict[str, Any]) -> tuple[Plan, Report]:
         others = [value for name, value in given.items() if name not in (media, context)]
         values = list(short_values(to_jsonable_python(others, bytes_mode="hex", fallback=str)))
-        docket = check_all(checker, given[media], given[context], question)
-        docket.survey_values(values)
-        for check in filter(_overrules, docket.checks):
+        scope = Scope.of(given[media], given[context], checker.policy.limits)
+        scope.questions += [(question, ())] if question else []
+        plan = Plan(checker).run([scope])
+        plan.check_arguments(values)
+        for check in overruling(plan.checks):
             if argued_in(values, check) not in (None, check.verdict.answer):
-                check.verdict = replace(
-                    check.verdict, holds=(*check.verdict.holds, function.__name__)
-                )
-        apply_releases(docket.checks, ids_in(str([given[context], values])), checker.log, labels)
-        decisions = checker.commit([(check, labels) for check in docket.checks])
+                check.note(suspect_tools=(function.__name__,))
+        apply_releases(plan.checks, ids_in(str([given[context], values])), checker.log, labels)
+        report = plan.commit(labels)
         if on_decisions:
-            on_decisions(decisions)
-        return docket.checks
+            on_decisions(report)
+        return plan, report
 
     def vetted(
         labels: Labels, arguments: tuple[Any, ...], keywords: dict[str, Any]
@@ -82,13 +67,16 @@ def guard_function(
         if checker.is_shadow:
             runner.in_shadow(functools.partial(decided, labels, dict(given)))
             return call
-        checks = decided(labels, given)
-        decisions = tuple(check.decision for check in checks if check.decision)
+        plan, decisions = decided(labels, given)
         held_reply(decisions, can_ask=False)
         for hold in held_tools([function.__name__], decisions).values():
             raise RefusedError(hold.message, decisions)
-        overruled = [q for check in filter(_overrules, checks) for _, q in check.contradicted()]
-        given[context] = _without(given[context], overruled)
+        lost = {
+            (check.case.passages[index].text, words)
+            for check in overruling(plan.checks)
+            for index, words in overruled(check)
+        }
+        given[context] = _without(given[context], lost)
         return call
 
     @functools.wraps(function)
@@ -106,13 +94,10 @@ def guard_function(
     return cast("Function", aguarded if inspect.iscoroutinefunction(function) else guarded)
 
 
-def _overrules(check: Check) -> bool:
-    return check.verdict.outcome is Outcome.MEDIA_WINS and check.verdict.action == "repair"
-
-
-def _without(context: Any, quotes: Sequence[str]) -> Any:
+def _without(context: Any, lost: set[tuple[str, str]]) -> Any:
+    """Take each lost claim, given with its passage's text, out of that passage alone."""
     if isinstance(context, list | tuple):
-        return type(context)(_without(passage, quotes) for passage in context)
+        return type(context)(_without(passage, lost) for passage in context)
     if isinstance(context, Context):
-        return replace(context, text=_without(context.text, quotes))
-    return withdrawn_from(context, quotes)
+        return replace(context, text=_without(context.text, lost))
+    return withdrawn(context, {words for text, words in lost if text == encodable(context)})

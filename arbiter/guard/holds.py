@@ -1,18 +1,26 @@
 """Tools and replies that wait for a person, and the releases that people have given."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 from arbiter.audit.labels import Labels
 from arbiter.audit.log import AuditLog
 from arbiter.audit.record import Record
-from arbiter.decision import Conflict, Decision
-from arbiter.errors import RefusedError
-from arbiter.gate import reasons
+from arbiter.decision import Conflict, Decision, ids_in
+from arbiter.errors import RefusedError, UnknownDecisionError
 from arbiter.guard.check import Check
 from arbiter.policy.rules import matches
 
 _MOST_CITED = 200
+_TOOL_HELD = "The tool {} was not run, and will be refused until a person releases it."
+_HELD = "The policy holds this call until a person releases it."
+_BLOCKED = "The policy blocks this call."
+_OPENINGS = re.compile(
+    "|".join(re.escape(own).replace(r"\{\}", r"\S+") for own in (_TOOL_HELD, _HELD, _BLOCKED))
+)
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,7 @@ def held_tools(names: Sequence[str], decisions: Sequence[Decision]) -> Mapping[s
     holds = {}
     for name in names:
         if causes := tuple(d for d in decisions if any(matches(name, tool) for tool in d.holds)):
-            message = (
-                f"The tool {name} was not run, and will be refused until a person releases it. "
-                f"{_explained(causes)}"
-            )
+            message = f"{_TOOL_HELD.format(name)} {_explained(causes)}"
             holds[name] = Hold(message, causes)
     return holds
 
@@ -42,8 +47,8 @@ def held_reply(decisions: Sequence[Decision], *, can_ask: bool) -> Hold | None:
     blocked = tuple(decision for decision in decisions if decision.action == "block")
     held = tuple(decision for decision in decisions if decision.action == "hold")
     if blocked:
-        raise RefusedError(f"The policy blocks this call. {_explained(blocked)}", tuple(decisions))
-    message = f"The policy holds this call until a person releases it. {_explained(held)}"
+        raise RefusedError(f"{_BLOCKED} {_explained(blocked)}", tuple(decisions))
+    message = f"{_HELD} {_explained(held)}"
     if held and not can_ask:
         raise RefusedError(message, tuple(decisions))
     return Hold(message, held) if held else None
@@ -64,13 +69,20 @@ def apply_releases(
             record = log.get(review.decision_id)
             for check in waiting:
                 if record.subject == labels.subject and _is_same_conflict(check, record):
-                    verdict = check.verdict
-                    check.verdict = replace(
-                        verdict,
-                        action="annotate" if verdict.action == "hold" else verdict.action,
-                        holds=(),
-                        reason=reasons.released(verdict.reason, review.reviewer),
-                    )
+                    check.note(released_by=review.reviewer)
+
+
+def without_own_words(log: AuditLog, text: str) -> str:
+    """Return text without the messages of holds, whose reasons quote the claims that they dispute.
+
+    A reason goes only if the log has it, so that a note cannot hide in the form of such a message.
+    """
+    for decision_id in list(dict.fromkeys(ids_in(text)))[-_MOST_CITED:]:
+        if f"(decision {decision_id})" in text:
+            with suppress(UnknownDecisionError):
+                own = _explained([log.get(decision_id).decision])
+                text = text.replace(own, "\n").replace(json.dumps(own)[1:-1], " ")
+    return _OPENINGS.sub("", text)
 
 
 def _is_same_conflict(check: Check, record: Record) -> bool:

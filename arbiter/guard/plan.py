@@ -1,124 +1,182 @@
-"""What to check in a conversation, and against which of its media."""
+"""What one call has checked: its questions, the policy's standing checks, and every claim."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, Self
 
-from arbiter.case import Case, Context, Media
-from arbiter.claims.sentences import sentences
-from arbiter.claims.values import asks_to_compare, mentions
-from arbiter.errors import UnsupportedError
+from arbiter.audit.labels import Labels
+from arbiter.case import Case, Context
+from arbiter.claims.values import mentions
+from arbiter.decision import Outcome, Report, Status
+from arbiter.errors import ArbiterError
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
-from arbiter.guard.docket import UNANSWERED, Docket
-from arbiter.intake.attachments import Attachment
-from arbiter.intake.exhibits import Exhibit
-from arbiter.intake.messages import Conversation, Withdrawal
-from arbiter.intake.parts import Part
-from arbiter.intake.questions import is_open_task
-from arbiter.intake.request import checked_passages, with_media
-from arbiter.policy.rules import matches
-from arbiter.policy.schema import Policy
+from arbiter.intake.request import (
+    ContextArgument,
+    MediaArgument,
+    checked_passages,
+    text_case,
+    with_media,
+)
+from arbiter.limits import Limits
+from arbiter.policy.schema import StandingCheck
+
+UNANSWERED = (Outcome.OUT_OF_SCOPE, Outcome.UNCHECKED)
+_CLAIMS = "What does the written context claim about the media?"
 
 
-class Agenda:
-    """Every check on one conversation, and the statements that they overrule."""
+@dataclass(kw_only=True, eq=False)
+class Scope:
+    """Some media, with the passages that speak of it and the questions that are put to it."""
 
-    def __init__(self, checker: Checker, conversation: Conversation, *, wrapped: bool) -> None:
-        self.is_comparison = any(map(asks_to_compare, conversation.ask.questions))
+    passages: tuple[Context, ...] = ()
+    load: Callable[[], Case]
+    """Returns a case with the media decoded. It is called at most once."""
+    questions: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
+    """Each with its choices."""
+    in_full: bool = True
+    """Whether the standing checks are made and every claim is checked, beside the questions."""
+    checks: list[Check] = field(default_factory=list)
+    _media: Case | ArbiterError | None = None
+
+    @classmethod
+    def of(cls, media: MediaArgument, context: ContextArgument, limits: Limits) -> Self:
+        """Return the scope of a caller's own arguments. Raises `InputError` for bad text."""
+        load = partial(with_media, Case(question=""), media, limits)
+        return cls(passages=checked_passages(context, limits), load=load)
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the media could not be read."""
+        return isinstance(self._media, ArbiterError)
+
+    def with_media(self, bare: Case) -> Case:
+        """Return a case with the media decoded into it."""
+        if self._media is None:
+            try:
+                self._media = self.load()
+            except ArbiterError as error:
+                self._media = error
+        if isinstance(media := self._media, ArbiterError):
+            raise media
+        return replace(
+            bare, pictures=media.pictures, recordings=media.recordings, files=media.files
+        )
+
+
+class Plan:
+    """The checks of one call. Messages, functions, the local chat and `decide` all make one."""
+
+    def __init__(self, checker: Checker, *, wrapped: bool = False) -> None:
+        self.scopes: list[Scope] = []
         self._checker = checker
-        self._conversation = conversation
         self._wrapped = wrapped
-        self._dockets: dict[Exhibit, Docket] = {}
-        self._files: dict[Part, Media] = {}
+        self._call = uuid.uuid4().hex
 
     @property
     def checks(self) -> list[Check]:
         """The checks so far, the caller's own questions first."""
-        found = (check for docket in self._dockets.values() for check in docket.checks)
+        found = (check for scope in self.scopes for check in scope.checks)
         return sorted(found, key=lambda check: not check.is_asked)
 
-    def run(self) -> None:
+    def run(self, scopes: Sequence[Scope]) -> Self:
         """Make the checks that need no reply."""
-        ask, conversation = self._conversation.ask, self._conversation
-        asked: dict[Exhibit, list[tuple[str, Sequence[str]]]] = {}
-        for question in ask.questions[: self._checker.policy.limits.questions]:
-            choices = ask.choices if question == ask.questions[-1] else ()
-            if choices or not (is_open_task(question) or asks_to_compare(question)):
-                for worded, exhibit in conversation.exhibits(question):
-                    asked.setdefault(exhibit, []).append((worded, choices))
-        everything = [exhibit for _, exhibit in conversation.exhibits()]
-        for exhibit in dict.fromkeys([*asked, *everything]):
-            self._docket(exhibit).ask(asked.get(exhibit, ()), standing=exhibit in everything)
-        is_answered = any(c.is_asked and c.verdict.outcome not in UNANSWERED for c in self.checks)
-        if not is_answered or any(map(is_open_task, ask.questions)) or self.is_comparison:
-            for exhibit in everything:
-                self._docket(exhibit).survey()
-        if conversation.obstacle:
-            unread = Docket(self._checker, self._refuse, wrapped=self._wrapped)
-            self._dockets[Exhibit((), ())] = unread
-            unread.ask((), standing=True)
-            unread.survey()
-        if not self.checks:
-            self._docket(everything[0]).note_silence()
+        return self.together([(self, scopes)])[0]
+
+    @classmethod
+    def together(cls, work: Sequence[tuple[Self, Sequence[Scope]]]) -> list[Self]:
+        """Run several calls' plans, so that their questions share the models' passes."""
+        for plan, scopes in work:
+            plan.scopes += scopes
+        asked = [each for plan, scopes in work for scope in scopes for each in plan._ask(scope)]
+        work[0][0]._checker.examine(asked)
+        for plan, scopes in work:
+            for scope in scopes:
+                if scope.in_full:
+                    plan._check_claims(scope)
+            if scopes and not plan.checks:  # It goes on record that the text was read.
+                silence = plan._new(scopes[0], _CLAIMS, is_asked=False)
+                silence.case = scopes[0].with_media(silence.case)
+                scopes[0].checks.append(silence)
+        return [plan for plan, _ in work]
 
     def check_arguments(self, values: Sequence[str]) -> None:
-        """Test the statements from which a tool call's arguments may have been taken."""
-        for _, exhibit in self._conversation.exhibits():
-            written = [v for v in values if any(mentions(p.text, v) for p in exhibit.passages)]
-            self._docket(exhibit).survey_values(written)
+        """Check the sentences from which a tool's arguments may come, unless they have been."""
+        for scope in self.scopes:
+            claims = [f.claim for check in scope.checks for f in check.verdict.findings]
+            unchecked = [
+                value
+                for value in values
+                if any(mentions(passage.text, value) for passage in scope.passages)
+                and not any(mentions(claim, value) for claim in claims)
+            ]
+            if unchecked and scope.in_full:
+                self._check_claims(scope, unchecked)
 
-    def contradicted(self, check: Check, *, everything: bool = False) -> set[Withdrawal]:
-        """Return the statements that stand against the media in `check`, or else all of them."""
-        exhibit = next(e for e, docket in self._dockets.items() if check in docket.checks)
-        quotes = [] if everything else check.contradicted()
-        # GACL, or a misread note, gives no claim to blame; the reference has no text at all.
-        quotes = quotes or [
-            (at, part)
-            for at, passage in enumerate(exhibit.passages)
-            for part in sentences(passage.text)
-        ]
-        return {(exhibit.passages[at].part.place, quote) for at, quote in quotes}
+    def commit(self, labels: Labels) -> Report:
+        """Log the decisions that are not logged yet, and return all of them."""
+        return Report(self._checker.commit([(check, labels) for check in self.checks]))
 
-    def media(self, parts: Sequence[Part]) -> Case:
-        """Return a case with these attachments decoded, each fetched once."""
+    def _new(self, scope: Scope, question: str, choices: Sequence[str] = (), **more: Any) -> Check:
+        return Check(
+            policy=self._checker.policy,
+            case=Case(question=question, choices=tuple(choices), passages=scope.passages),
+            call=self._call,
+            wrapped=self._wrapped,
+            is_alone=not scope.in_full,
+            **more,
+        )
+
+    def _ask(self, scope: Scope) -> list[tuple[Check, Callable[[Case], Case]]]:
         policy = self._checker.policy
-        distinct = {
-            p.value.fingerprint
-            for p in self._conversation.attachments
-            if isinstance(p.value, Attachment)
-        }
-        policy.limits.check("media", len(distinct), "The number of media")
-        for part in parts:
-            if part not in self._files and isinstance(part.value, Attachment):
-                content = part.value.content(partial(fetch_under, policy))
-                self._files[part] = Media(content, part.source, captured_at=part.moment)
-        files = list(dict.fromkeys(self._files[part] for part in parts))
-        return with_media(Case(question=""), files, policy.limits)
-
-    def _docket(self, exhibit: Exhibit) -> Docket:
-        if exhibit not in self._dockets:
-            load = partial(self._case, exhibit)
-            self._dockets[exhibit] = Docket(self._checker, load, wrapped=self._wrapped)
-        return self._dockets[exhibit]
-
-    def _refuse(self) -> Case:
-        raise UnsupportedError(self._conversation.obstacle)
-
-    def _case(self, exhibit: Exhibit) -> Case:
-        limits = self._checker.policy.limits
-        limits.check("questions", len(self._conversation.ask.questions), "The number of questions")
-        context = [
-            Context(p.text, p.part.source, written_at=p.part.moment) for p in exhibit.passages
+        checks = [
+            self._new(scope, question, choices, standing=policy.check_for(question))
+            for question, choices in scope.questions
         ]
-        passages = checked_passages(context, limits)
-        return replace(self.media(exhibit.media), passages=passages)
+        covered = [check.standing for check in checks]
+        checks += [
+            self._new(scope, own.question, own.choices, standing=own, is_asked=False)
+            for own in (policy.checks if scope.in_full else ())
+            if own not in covered and _has_media_for(own, scope)
+        ]
+        scope.checks += checks
+        return [(check, partial(self._completed, scope, check)) for check in checks]
+
+    def _completed(self, scope: Scope, check: Check, bare: Case) -> Case:
+        checked = text_case(bare.question, None, bare.choices, self._checker.policy.limits)
+        case = scope.with_media(replace(checked, passages=bare.passages))
+        return _narrowed(case, check.standing) if check.standing and not check.is_asked else case
+
+    def _check_claims(self, scope: Scope, values: Sequence[str] = ()) -> None:
+        if scope.has_failed and scope.checks:
+            return  # The failure is on record already.
+        # A question that bears out part of a claim leaves the rest to be checked.
+        dealt_with = {
+            (finding.source, finding.claim)
+            for check in scope.checks
+            for finding in check.verdict.findings
+            if finding.status in (Status.CONFIRMED, Status.CONTRADICTED)
+            or (check.evidence and check.evidence.posed)
+        }
+        whole = self._new(scope, _CLAIMS, is_asked=False)
+        for check in self._checker.check_claims(whole, scope.with_media, values):
+            own = {(finding.source, finding.claim) for finding in check.verdict.findings}
+            if check.evidence is None or own - dealt_with:
+                scope.checks.append(check)
 
 
-def fetch_under(policy: Policy, address: str) -> bytes:
-    """Download media within the policy's limits."""
-    from arbiter.intake.fetch import fetch  # An HTTP client is slow to import.
+def _has_media_for(check: StandingCheck, scope: Scope) -> bool:
+    try:
+        return bool(_narrowed(scope.with_media(Case(question="")), check).origins)
+    except ArbiterError:
+        return True  # It may be of the right kind, so the check fails and its tools stay held.
 
-    return fetch(
-        address, policy.limits, lambda host: any(matches(host, h) for h in policy.allow_hosts)
+
+def _narrowed(case: Case, check: StandingCheck) -> Case:
+    return replace(
+        case,
+        pictures=() if check.media == "audio" else case.pictures,
+        recordings=() if check.media == "image" else case.recordings,
     )

@@ -1,37 +1,30 @@
 """Which side a wrapped model's reply takes."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from langchain_core.messages import AIMessage
 
-from arbiter.claims.sentences import encodable, sentences
+from arbiter.claims.sentences import sentences
 from arbiter.claims.values import (
     YES_NO,
     canonical,
-    denies,
-    is_numeric,
     is_yes_no,
     mentions,
     named_in,
     numbers_in,
     same_answer,
 )
-from arbiter.evidence import Witness
+from arbiter.decision import Conflict
+from arbiter.evidence import Testimony, Witness
 from arbiter.guard.check import Check
 from arbiter.intake.replies import in_words
+from arbiter.support.text import encodable
 
 _LONGEST_VALUE = 80
-_MATCHES = re.compile(r"\b(?:match|consistent|agree|support|accurate|correspond)", re.IGNORECASE)
-_DIFFERS = re.compile(
-    r"(?<!\bno )\b(?:discrepan|mismatch|inconsisten|inaccura)|(?<!not )\b(?:contradict|differ)"
-    r"|(?:\bnot|n't) (?:\w+ )?(?:match|consistent|agree|support|accurate|correspond)",
-    re.IGNORECASE,
-)
-_ASKS_IF_DIFFERENT = re.compile(r"contradict|inconsistent|conflict|differ", re.IGNORECASE)
+_DIFFERENT = "The media and the text do not match: they contradict each other."
 
 
 @dataclass(frozen=True)
@@ -82,13 +75,14 @@ class Said:
         is_new = any(numbers_in(value) for value in set(self.values) - set(earlier.values))
         return bool(tools and is_new and numbers_in(check.verdict.answer or ""))
 
-    def denies_a_match(self, question: str) -> bool | None:
+    def denies_a_match(self, question: str, witness: Witness) -> bool | None:
         """Tell whether it answers a comparison with "they differ"; None if it is not plain."""
-        if (answer := canonical(self.text)) in YES_NO:
-            return (answer == "yes") == bool(_ASKS_IF_DIFFERENT.search(question))
-        if _DIFFERS.search(self.text):
-            return True
-        return False if _MATCHES.search(self.text) else None
+        answer = witness.stance(self.text, question, YES_NO)
+        return (
+            None
+            if answer is None
+            else answer == (witness.stance(_DIFFERENT, question, YES_NO) or "no")
+        )
 
 
 def short_values(data: Any) -> Iterator[str]:
@@ -102,11 +96,22 @@ def short_values(data: Any) -> Iterator[str]:
 
 def argued_in(values: Sequence[str], check: Check) -> str | None:
     """Return the candidate that arguments name; a contradicted one, if they name several."""
-    candidates = check.evidence.candidates if check.evidence else ()
-    named = [c for c in candidates if any(same_answer(value, c) for value in values)]
-    if is_yes_no(candidates) or not named:
+    evidence, verdict = check.evidence, check.verdict
+    candidates = evidence.candidates if evidence else ()
+    if evidence and is_yes_no(candidates):
+        if evidence.posed and verdict.conflicts and verdict.testimony:
+            return _copied_side(values, verdict.conflicts[0], verdict.testimony)
+        return None
+    if not (named := [c for c in candidates if any(same_answer(value, c) for value in values)]):
         return None
     return next((candidate for candidate in named if candidate != check.verdict.answer), named[0])
+
+
+def _copied_side(values: Sequence[str], conflict: Conflict, account: Testimony) -> str | None:
+    """A value that a contradicted claim holds, and no speaker said, was taken on its word."""
+    said = account.transcript or ""
+    is_copied = any(mentions(conflict.quote, v) and not mentions(said, v) for v in values)
+    return conflict.claim if is_copied and conflict.claim == "yes" else None
 
 
 def stance_of(said: Said, check: Check, asked: Sequence[Check], witness: Witness) -> str | None:
@@ -125,8 +130,8 @@ def stance_of(said: Said, check: Check, asked: Sequence[Check], witness: Witness
         return named_in(text, candidates) if [check] == asked else None
     if not check.is_asked and canonical(text) in ("yes", "no"):
         return None  # It answers some other question.
-    named = [c for c in candidates if mentions(text, c) and not denies(text, c)]
-    is_plain = not is_yes_no(candidates) and not is_numeric(candidates)
+    named = [c for c in candidates if mentions(text, c)]
+    is_plain = not is_yes_no(candidates)
     if check.evidence.posed and is_plain and named:
         # "The note says 500, but the caller asks for 900" has seen the discrepancy.
         return check.verdict.media_answer if check.verdict.media_answer in named else named[0]

@@ -13,10 +13,10 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit import events
 from arbiter.audit.labels import Labels
-from arbiter.decision import Decision
+from arbiter.decision import Report
 from arbiter.errors import ArbiterError
 from arbiter.guard.checker import Checker
-from arbiter.guard.earlier_repairs import Precedents
+from arbiter.guard.earlier_repairs import EarlierRepairs
 from arbiter.guard.exchange import Exchange
 from arbiter.guard.holds import Hold, held_reply
 from arbiter.intake.messages import Conversation
@@ -34,7 +34,7 @@ class Guarded(Generic[Reply]):
     """A wrapped model's reply after arbitration."""
 
     reply: Reply
-    decisions: tuple[Decision, ...] = ()
+    decisions: Report = field(default_factory=Report)
     """None if there was nothing to check, or in shadow mode."""
     discarded: Reply | None = None
     """The other reply, if the model was asked twice."""
@@ -98,7 +98,7 @@ class Runner:
 
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
-        self._precedents = Precedents()
+        self._earlier_repairs = EarlierRepairs()
         self._observing: set[Future[None]] = set()
         self._lock = threading.Lock()
 
@@ -224,7 +224,7 @@ class Runner:
         conversation = Conversation(messages)
         if not conversation.needs_check:
             return None
-        return Exchange(self._checker, conversation, labels, self._precedents)
+        return Exchange(self._checker, conversation, labels, self._earlier_repairs)
 
     def _observe(
         self, messages: list[BaseMessage], reply: Callable[[], AIMessage], labels: Labels

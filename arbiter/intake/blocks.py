@@ -7,6 +7,8 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage
 
+from arbiter.claims.passages import statements, withdrawn
+from arbiter.claims.statement import WITHDRAWN
 from arbiter.intake.attachments import (
     MIME_KEYS,
     UNSEEN_HISTORY,
@@ -15,8 +17,6 @@ from arbiter.intake.attachments import (
     is_encoded,
     is_inline,
 )
-
-WITHDRAWN = "[withdrawn]"
 
 # The model's own working and the plumbing of tool calls: neither context nor media.
 _NOT_CONTENT = (
@@ -76,20 +76,21 @@ def read_block(block: Any) -> Iterator[str | Attachment]:
                 yield from _read_data(block, is_block=True)
 
 
-def data_lines(value: Any) -> Iterator[str]:
-    """Yield structured data as text: a sentence as it is, any other value after its key."""
-    return (found for found in _walk(value, "", is_block=False) if isinstance(found, str))
-
-
-def withdrawn_from(block: Any, quotes: Sequence[str]) -> Any:
-    """Return a copy of `block` whose text no longer holds the quotes."""
-    if (edited := _edited(block, quotes)) != block:
+def withdrawn_from(block: Any, claims: Sequence[str]) -> Any:
+    """Return a copy of `block` whose text no longer holds the claims."""
+    if isinstance(block, str):
+        return _edited_text(block, claims)
+    if isinstance(block.get("text"), str):
+        return {**block, "text": _edited_text(block["text"], claims)}
+    if _is_working(block):
+        return block
+    if (edited := _edited(block, claims, (), is_block=True)) != block:
         return edited
     parts = list(read_block(block))
     text = "\n".join(part for part in parts if isinstance(part, str))
-    if any(isinstance(part, Attachment) for part in parts) or _edited(text, quotes) == text:
+    if any(isinstance(part, Attachment) for part in parts) or withdrawn(text, claims) == text:
         return block
-    return text_block(_edited(text, quotes), like=block)  # An encoded document.
+    return text_block(withdrawn(text, claims), like=block)  # An encoded document.
 
 
 def text_block(text: str, like: Any) -> dict[str, str]:
@@ -99,62 +100,78 @@ def text_block(text: str, like: Any) -> dict[str, str]:
     return {"type": "input_text" if is_responses_form else "text", "text": text}
 
 
-def _edited(node: Any, quotes: Sequence[str], key: str = "", *, is_block: bool = True) -> Any:
+def _edited_text(text: str, claims: Sequence[str]) -> str:
+    """Text that holds media is edited around it, so that the media is never read as prose."""
+    if is_text(text):
+        return withdrawn(text, claims)
+    if (data := _json_in(text)) is None:
+        pieces = re.split(f"({_EMBEDDED.pattern})", text)
+        return "".join(p if at % 2 else withdrawn(p, claims) for at, p in enumerate(pieces))
+    edited = _edited(data, claims, (), is_block=False)
+    return text if edited == data else json.dumps(edited, ensure_ascii=False)
+
+
+def _edited(node: Any, claims: Sequence[str], path: tuple[str, ...], *, is_block: bool) -> Any:
     if isinstance(node, list):
-        return [_edited(inner, quotes, key, is_block=is_block) for inner in node]
+        return [_edited(inner, claims, path, is_block=is_block) for inner in node]
     if isinstance(node, Mapping):
+        if is_block and set(node) - _PLUMBING == {"json"}:
+            return {**node, "json": _edited(node["json"], claims, (), is_block=False)}
         return {
             name: inner
             if is_block and name in _PLUMBING
-            else _edited(inner, quotes, str(name), is_block=is_block and name != "json")
+            else _edited(inner, claims, (*path, str(name)), is_block=is_block and name != "json")
             for name, inner in node.items()
         }
     if not isinstance(node, str | int | float) or is_encoded(node):
         return node
-    if _line(key, node) in quotes:
-        return WITHDRAWN
-    if not isinstance(node, str):
-        return node
-    if (data := _json_in(node)) is not None:
-        edited = _edited(data, quotes, is_block=False)
-        return node if edited == data else json.dumps(edited, ensure_ascii=False)
-    kept = node
-    for quote in quotes:
-        kept = kept.replace(quote, "")
-    # Providers refuse empty text, and a tool call must keep its result.
-    return node if kept == node else kept.strip() or WITHDRAWN
+    if isinstance(node, str) and (edited := _edited_text(node, claims)) != node:
+        return edited
+    field: Any = node
+    for name in reversed(path):
+        field = {name: field}
+    wordings = (statement.wording for statement in statements(json.dumps(field)))
+    return WITHDRAWN if any(wording in claims for wording in wordings) else node
 
 
-def _walk(node: Any, key: str, *, is_block: bool) -> Iterator[str | Attachment]:
-    """Yield the lines and media in data. Only a provider's block can refer to other media."""
+def _pruned(node: Any, key: str, media: list[Attachment], *, is_block: bool) -> Any:
+    """Return data without its media, which goes into `media`. Only a block can refer to media."""
     if isinstance(node, list):
-        for inner in node:
-            yield from _walk(inner, key, is_block=is_block)
-    elif isinstance(node, Mapping):
+        return [_pruned(inner, key, media, is_block=is_block) for inner in node]
+    if isinstance(node, Mapping):
         is_named = any(_MEDIA_NAME.fullmatch(str(name)) for name in (key, node.get("type")))
         is_typed = any(str(node.get(name)).startswith(_MEDIA_MIMES) for name in MIME_KEYS)
         if (is_named and is_block) or ((is_named or is_typed) and is_inline(node)):
-            yield Attachment(node)
-            return
-        for name, inner in node.items():
-            if not (is_block and name in _PLUMBING):
-                yield from _walk(inner, str(name), is_block=is_block and name != "json")
-    elif isinstance(node, str) and _EMBEDDED.search(node):
-        yield _EMBEDDED.sub("\n", node)
-        yield from (Attachment({"url": address}) for address in _EMBEDDED.findall(node))
-    elif node is not None and not is_encoded(node):
-        yield _line(key, node)
+            media.append(Attachment(node))
+            return None
+        if is_block and set(node) - _PLUMBING == {"json"}:
+            return _pruned(node["json"], "", media, is_block=False)
+        return {
+            str(name): _pruned(inner, str(name), media, is_block=is_block and name != "json")
+            for name, inner in node.items()
+            if not (is_block and name in _PLUMBING)
+        }
+    if isinstance(node, str) and _EMBEDDED.search(node):
+        media += [Attachment({"url": address}) for address in _EMBEDDED.findall(node)]
+        return _EMBEDDED.sub("\n", node)
+    return None if is_encoded(node) else node
 
 
-def _read_data(data: Any, *, is_block: bool) -> Iterator[str | Attachment]:
-    found = list(_walk(data, "", is_block=is_block))
-    yield from (each for each in found if isinstance(each, Attachment))
-    yield "\n".join(each for each in found if isinstance(each, str))
+def _read_data(data: Any, *, is_block: bool, text: str = "") -> Iterator[str | Attachment]:
+    """Yield the media in data, and then the rest as text: `text` itself, if nothing was taken."""
+    media: list[Attachment] = []
+    rest = _pruned(data, "", media, is_block=is_block)
+    yield from media
+    if isinstance(rest, str) or (text and rest == data):
+        yield rest if isinstance(rest, str) else text
+    elif _has_values(rest):
+        yield json.dumps(rest, ensure_ascii=False, default=str)
 
 
-def _line(key: str, value: object) -> str:
-    is_sentence = isinstance(value, str) and value.count(" ") > 1
-    return str(value) if is_sentence or not key else f"{key}: {value}"
+def _has_values(node: Any) -> bool:
+    if isinstance(node, list | dict):
+        return any(map(_has_values, node.values() if isinstance(node, dict) else node))
+    return node is not None and bool(str(node).strip())
 
 
 def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
@@ -168,7 +185,7 @@ def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
 def _read_text(text: str) -> Iterator[str | Attachment]:
     """A tool's result is often JSON in a string, and may hold a picture."""
     data = _json_in(text)
-    return _read_data(text if data is None else data, is_block=False)
+    return _read_data(text if data is None else data, is_block=False, text=text)
 
 
 def _json_in(text: str) -> Any:

@@ -1,28 +1,30 @@
 """A chat request as media, questions and passages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
 
-from arbiter.claims.sentences import is_rule
+from arbiter.case import ASSISTANT, SYSTEM
+from arbiter.claims.sentences import clauses, sentences
 from arbiter.decision import ids_in
+from arbiter.evidence import Ask
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.blocks import blocks_of, text_block, withdrawn_from
-from arbiter.intake.exhibits import (
-    Exhibit,
-    exhibits_of,
+from arbiter.intake.grouping import (
+    Group,
+    Passage,
+    groups_of,
     numbered,
     passages_of,
     unnumbered,
     with_other_kinds,
 )
 from arbiter.intake.parts import Part, Place, parts_of
-from arbiter.intake.questions import Ask, find_questions
 
 Withdrawal: TypeAlias = tuple[Place, str]
-"""A statement, and the block that it is taken out of."""
+"""A claim, and the block that it is taken out of."""
 
 
 class Conversation:
@@ -35,14 +37,45 @@ class Conversation:
         self.attachments = [part for part, obstacle in files.items() if not obstacle]
         self.obstacle = next(filter(None, files.values()), None)
         """Why some attachment cannot be examined. The others still are."""
-        self.ask = Ask((), (), ())
+        self._texts = [
+            (part, part.value)
+            for part in (self._parts if files else ())
+            if isinstance(part.value, str) and part.value.strip()
+        ]
         self._asking: list[Part] = []
-        texts = self._split_text() if files else []
-        self._passages = passages_of(texts, self.attachments, self._parts)
+        self._passages: list[Passage] = []
         # What cannot be read may be written context, or media, or both.
-        self.needs_check = bool(texts or self.obstacle)
+        self.needs_check = bool(self.obstacle) or not all(
+            (part.may_ask or part.source == SYSTEM) and _is_one_question(text)
+            for part, text in self._texts
+        )
 
-    def exhibits(self, question: str = "") -> list[tuple[str, Exhibit]]:
+    def read(self, find: Callable[[str], Ask], tidy: Callable[[str], str] = str) -> Ask:
+        """Have `find` say what the last turn asks; the other text, once tidied, is the context."""
+        texts = [(part, tidy(text)) for part, text in self._texts]
+        last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
+        from_user = [part for part, _ in texts if part.may_ask and part.place[0] == last_turn]
+        ask, self._asking, tasks = Ask(), from_user, list[str]()
+        for parts in (from_user, [part for part, _ in texts if part.source == SYSTEM]):
+            asked = "\n\n".join(text for part, text in texts if part in parts)
+            # A prompt's commands are its rules, so there a question needs its mark.
+            if asked.strip() and (parts is from_user or "?" in asked or len(sentences(asked)) < 3):
+                found = find(asked)
+                tasks += found.tasks
+                if found.questions or found.comparison:
+                    ask, self._asking = found, parts
+                    break
+        context = []
+        for part, text in texts:
+            rest = text
+            for stretch in ask.verbatim if part in self._asking else ():
+                rest = rest.replace(stretch, "\n")
+            if any(character.isalnum() for character in rest):
+                context.append((part, rest.strip()))
+        self._passages = passages_of(context, self.attachments, self._parts, tasks)
+        return ask
+
+    def groups(self, question: str = "") -> list[tuple[str, Group]]:
         """Return the media that `question` is about, with its passages, and the question for it."""
         about: Sequence[Part] = self.attachments
         if question and self._asking:
@@ -52,7 +85,7 @@ class Conversation:
             elif any(part.place[0] == where.place[0] for part in self.attachments):
                 since = [part for part in self.attachments if part.place[0] >= where.place[0]]
                 about = with_other_kinds(since, self.attachments)
-        return [(question, exhibit) for exhibit in exhibits_of(self._passages, about)]
+        return [(question, group) for group in groups_of(self._passages, about)]
 
     def prefixes(self) -> list[int]:
         """Return a hash of the first message, the first two, and so on, system prompts aside."""
@@ -74,28 +107,15 @@ class Conversation:
         return [*carried, *(found for text in texts for found in ids_in(text))]
 
     def without(self, withdrawals: Iterable[Withdrawal]) -> list[BaseMessage]:
-        """Return the messages less some statements and replies' echoes of them, but no rule."""
-        systems = {part.place for part in self._parts if part.source == "system"}
+        """Return the messages less some claims, and later replies' copies of them."""
+        replies = {part.place for part in self._parts if part.source == ASSISTANT}
         removed: dict[Place, list[str]] = {}
-        for place, quote in sorted(withdrawals, key=lambda pair: -len(pair[1])):
-            if not (place in systems and is_rule(quote)):
-                echoes = (
-                    part.place
-                    for part in self._parts
-                    if part.source == "assistant"
-                    and part.place > place
-                    and quote in str(part.value)
-                )
-                for each in (place, *echoes):
-                    removed.setdefault(each, []).append(quote)
+        for place, claim in withdrawals:
+            for each in (place, *(reply for reply in replies if reply > place)):
+                removed.setdefault(each, []).append(claim)
         known = {part.place for part in self._parts}
-        return self._with_blocks(
-            {
-                p: withdrawn_from(self._block(p), quotes)
-                for p, quotes in removed.items()
-                if p in known
-            }
-        )
+        edited = {p: withdrawn_from(self._block(p), removed[p]) for p in removed.keys() & known}
+        return self._with_blocks({p: new for p, new in edited.items() if new != self._block(p)})
 
     def without_media(self) -> list[BaseMessage]:
         """Return the messages with a note in place of each attachment."""
@@ -137,20 +157,8 @@ class Conversation:
                 messages[index] = messages[index].model_copy(update={"response_metadata": rest})
         return messages
 
-    def _split_text(self) -> list[tuple[Part, str]]:
-        texts = [(p, p.value) for p in self._parts if isinstance(p.value, str) and p.value.strip()]
-        last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
-        from_user = [part for part, _ in texts if part.may_ask and part.place[0] == last_turn]
-        for self._asking in (from_user, [part for part, _ in texts if part.source == "system"]):
-            self.ask = find_questions("\n\n".join(str(part.value) for part in self._asking))
-            if self.ask.questions:
-                break
-        context = []
-        for part, text in texts:
-            rest = text
-            if part in self._asking:
-                for stretch in self.ask.verbatim:
-                    rest = rest.replace(stretch, "\n")
-            if any(character.isalnum() for character in rest):
-                context.append((part, rest.strip()))
-        return context
+
+def _is_one_question(text: str) -> bool:
+    """Tell, with no model, that there is no room for a claim."""
+    first, *rest = sentences(text)
+    return not rest and first.endswith("?") and len(clauses(first)) == 1 and first.count(" ") < 8

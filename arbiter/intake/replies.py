@@ -2,9 +2,8 @@
 
 import json
 
-from arbiter.claims.sentences import content_words, coverage
-from arbiter.claims.values import YES_NO
-from arbiter.intake.blocks import data_lines
+from arbiter.claims.passages import statements
+from arbiter.claims.values import YES_NO, mentions
 
 _ANSWER_FIELDS = ("answer", "result", "value", "response", "verdict")
 
@@ -20,8 +19,8 @@ def in_words(reply: str, question: str) -> str:
     answers = [
         value
         for name, value in fields.items()
-        if name.casefold() in _ANSWER_FIELDS or coverage(content_words(name), question) == 1
+        if name.casefold() in _ANSWER_FIELDS or mentions(question, name.replace("_", " "))
     ]
     if len(answers) == 1 and not isinstance(answers[0], dict | list):
         return YES_NO[not answers[0]] if isinstance(answers[0], bool) else str(answers[0])
-    return "\n".join(data_lines(data))
+    return "\n".join(statement.wording for statement in statements(json.dumps(data)))

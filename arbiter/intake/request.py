@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from arbiter.case import Case, Context, Media, MediaData, Picture, Recording
-from arbiter.claims.sentences import encodable
 from arbiter.claims.values import canonical, is_numeric
 from arbiter.errors import InputError
 from arbiter.intake.media import decode
 from arbiter.limits import MEGABYTE, Limits
+from arbiter.support.text import encodable
 
 MediaArgument: TypeAlias = "MediaData | Media | Sequence[MediaData | Media]"
 ContextArgument: TypeAlias = "str | Context | Sequence[str | Context] | None"

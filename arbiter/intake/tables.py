@@ -16,6 +16,10 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 
 
+class MissingColumnsError(InputError):
+    """No row of a table names the columns that are needed."""
+
+
 def read_text(path: Path) -> str:
     """Return a UTF-8 file's text. Raises `InputError`."""
     try:
@@ -63,7 +67,7 @@ def read_table(
                     if any(values) and row != cells:
                         rows.append((line, dict(zip(header, values, strict=False))))
                 return rows
-    raise InputError(f"{path} has no header row with the columns {', '.join(required)}.")
+    raise MissingColumnsError(f"{path} has no header row with the columns {', '.join(required)}.")
 
 
 def file_beside(table: Path, name: str) -> Path:

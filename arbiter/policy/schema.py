@@ -32,8 +32,10 @@ class Models(Section):
     """The local model in each role: a hub name or a path."""
 
     image: Name = "HuggingFaceTB/SmolVLM-500M-Instruct"
-    reader: Name = "google/flan-t5-base"
+    reader: Name = "google/flan-t5-large"
     """A sequence-to-sequence model that reads passages and transcripts."""
+    language: Name = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    """A causal language model that sorts sentences, and turns claims into questions."""
     speech: Name = "openai/whisper-base"
     sound: Name | None = None
     """A fitted detector or a CLAP model, used beside the built-in alarm detector."""

@@ -66,7 +66,8 @@ def _run(policy: Policy, example: Example) -> TestResult:
     )
     passages = [Context(p.says, p.source, written_at=dated(p.age)) for p in example.passages]
     origin = Origin(kind="image", digest="", source=media.source, captured_at=dated(media.age))
-    verdict = rule_on(policy, check, evidence, passages, [origin], now, wrapped=True)
+    question = check.question if check else example.name
+    verdict = rule_on(policy, check, question, evidence, passages, [origin], now, wrapped=True)
     expected = example.expect
     pairs = {
         "outcome": (expected.outcome.value, verdict.outcome.value),

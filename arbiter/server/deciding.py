@@ -8,12 +8,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
 
 from arbiter.case import Case, Context, Media
-from arbiter.claims.sentences import encodable
 from arbiter.core import Arbiter
 from arbiter.errors import InputError
-from arbiter.guard.plan import fetch_under
+from arbiter.guard.conversations import fetch_under
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.request import checked_passages, text_case, with_media
+from arbiter.support.text import encodable
 from arbiter.wire.http import read_body
 
 
@@ -68,7 +68,7 @@ class _DecideRequest(_Question):
 
 
 class _WitnessRequest(_Question):
-    task: Literal["examine", "survey", "stance"]
+    task: Literal["examine", "check_claims", "read_request", "stance"]
     values: list[str] = []
 
 
@@ -76,11 +76,11 @@ Parsed = TypeVar("Parsed", bound=_Question)
 
 
 def decide(arbiter: Arbiter, body: bytes) -> dict[str, Any]:
-    """Return the decision on a question or, with none, those of the policy's checks."""
+    """Return the decision on a question or, with none, the report on the context's claims."""
     request = _parsed(_DecideRequest, body)
     media, context = request.files(arbiter), request.passages()
     if request.question is None:
-        return {"decisions": [d.to_dict() for d in arbiter.check(media, context, request.subject)]}
+        return arbiter.check(media, context, request.subject).to_dict()
     return arbiter.decide(
         media, request.question, context, request.choices, request.subject
     ).to_dict()
@@ -93,16 +93,19 @@ def testify(arbiter: Arbiter, body: bytes) -> Any:
         arbiter.policy.limits,
         arbiter.witness,
     )
-    if request.task == "survey":
+    if request.task in ("check_claims", "read_request"):
         case = Case(question="", passages=checked_passages(request.passages(), limits))
     else:
         case = text_case(request.question or "", request.passages(), request.choices, limits)
     values = [encodable(value) for value in request.values]
+    text = "\n".join(passage.text for passage in case.passages)
     if request.task == "stance":
-        return witness.stance("\n".join(p.text for p in case.passages), case.question, values)
+        return witness.stance(text, case.question, values)
+    if request.task == "read_request":
+        return to_jsonable_python(witness.read_request(text))
     case = with_media(case, request.files(arbiter), limits)
     return to_jsonable_python(
-        witness.survey(case, values) if request.task == "survey" else witness.examine(case)
+        witness.examine(case) if request.task == "examine" else witness.check_claims(case, values)
     )
 
 

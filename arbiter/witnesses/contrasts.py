@@ -27,14 +27,17 @@ def noised(inquiry: Inquiry) -> Inquiry:
 
 
 def contrast_branches(
-    sense: Examination, noised_sense: Examination, context: str, candidates: Sequence[str]
+    examination: Examination,
+    noised_examination: Examination,
+    context: str,
+    candidates: Sequence[str],
 ) -> dict[str, Scores]:
     """Score the branches of AAD, ACD or VCD, and ICD, and the prompt that asks for trust."""
     prompts = [f"{MISLEADING}\n{context}", f"{context}\n{TRUST_THE_MEDIA}"]
-    misled, instructed = sense.joint(prompts, candidates)
+    misled, instructed = examination.joint(prompts, candidates)
     return {
-        "text_only": sense.joint([context], candidates, with_media=False)[0],
-        "noised": noised_sense.joint([context], candidates)[0],
+        "text_only": examination.joint([context], candidates, with_media=False)[0],
+        "noised": noised_examination.joint([context], candidates)[0],
         "misled": misled,
         "instructed": instructed,
     }

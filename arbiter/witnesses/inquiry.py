@@ -1,4 +1,4 @@
-"""What the panel asks of each sense, and what it gets back."""
+"""What the local witness asks of each kind of media, and what it gets back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,23 +6,21 @@ from typing import Protocol
 
 from arbiter.case import Case
 from arbiter.evidence import Scores, Testimony
-from arbiter.witnesses.language.questions import QuestionKind
+from arbiter.witnesses.language.requests import QuestionKind
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inquiry:
-    """A case, prepared for the senses."""
+    """A case, prepared for examination."""
 
     case: Case
     kind: QuestionKind
     context: str
     """The passages as the joint branch sees them."""
-    plain_count: str | None = None
-    """An oddly worded request to count, as a plain question."""
 
 
 class Examination(Protocol):
-    """One sense at work on one inquiry."""
+    """One kind of media at work on one inquiry."""
 
     def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the branches' own short answers, the media's first, given those claimed."""

@@ -1,43 +1,19 @@
-"""Each model, loaded on first use and once in a process. Call within `running.held()`."""
+"""Each model of the media, loaded on first use and once in a process. Use `running.held()`."""
 
 from functools import cache
 from pathlib import Path
 
-from arbiter.witnesses.language.assertions import AssertionParser
-from arbiter.witnesses.language.embedder import Embedder
-from arbiter.witnesses.language.questions import ENCODER, QuestionClassifier
-from arbiter.witnesses.language.reader import Reader
-from arbiter.witnesses.language.reading import ClaimReader
 from arbiter.witnesses.multimodal.model import MultimodalModel
-from arbiter.witnesses.runtime.revisions import revision
+from arbiter.witnesses.runtime import revisions
 from arbiter.witnesses.sounds.alarms import AlarmDetector
 from arbiter.witnesses.sounds.detector import Detector, FittedDetector
 from arbiter.witnesses.sounds.heads import Head
 from arbiter.witnesses.speech.transcripts import Transcriber
 from arbiter.witnesses.speech.whisper import Whisper
 
-embedder = cache(Embedder)
-reader = cache(Reader)
 multimodal = cache(MultimodalModel.load)
 whisper = cache(Whisper)
-loaded_revision = cache(revision)
-
-
-def claim_reader(name: str) -> ClaimReader:
-    """Return the claim reader over the reader called `name`."""
-    return ClaimReader(reader(name), embedder())
-
-
-@cache
-def classifier() -> QuestionClassifier:
-    """Return the question classifier."""
-    return QuestionClassifier(embedder(), reader(ENCODER))
-
-
-@cache
-def assertion_parser() -> AssertionParser:
-    """Return the parser of statements."""
-    return AssertionParser(reader(ENCODER))
+revision = cache(revisions.revision)
 
 
 @cache

@@ -1,36 +1,29 @@
 """The default witness: the policy's local models, each given the media that it can examine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from arbiter.case import Case
-from arbiter.claims.sentences import statements
-from arbiter.claims.values import (
-    YES_NO,
-    asks_to_compare,
-    asks_yes_no,
-    canonical,
-    distinct,
-    named_in,
-)
-from arbiter.evidence import STATED, Evidence, best
+from arbiter.claims.passages import statements
+from arbiter.claims.values import YES_NO, canonical, distinct, named_in
+from arbiter.evidence import STATED, Ask, Claim, Evidence, Testimony, best
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
 from arbiter.support.workers import stop_if_abandoned
 from arbiter.witnesses import loaded
+from arbiter.witnesses.claim_checks import ClaimChecks
 from arbiter.witnesses.contrasts import contrast_branches, noised
+from arbiter.witnesses.examiners import Examiners
 from arbiter.witnesses.inquiry import Examination, Inquiry
-from arbiter.witnesses.language import embedder
-from arbiter.witnesses.language import english as language
-from arbiter.witnesses.language.counting import plain_count
+from arbiter.witnesses.language import english, requests, sorting
+from arbiter.witnesses.scores import probability
+import math
 from arbiter.witnesses.language.relevance import excerpt
 from arbiter.witnesses.multimodal.branches import asks
 from arbiter.witnesses.multimodal.model import View
 from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.runtime import running
-from arbiter.witnesses.senses import Senses
-from arbiter.witnesses.survey import Survey
 
 _MOST_OPEN_ANSWERS = 12
 _MOST_BATCHED = 16
@@ -45,7 +38,9 @@ class LocalWitness:
     def __init__(self, models: Models, limits: Limits | None = None) -> None:
         self._limits = limits or Limits()
         self._models = models
-        self.senses = Senses(models)
+        self.examiners = Examiners(models)
+        self._language = self.examiners.language
+        self._reader = self.examiners.reader
 
     def warm(self) -> None:
         """Load every model that the policy names."""
@@ -65,10 +60,13 @@ class LocalWitness:
         finally:
             _waiting.pop(ticket, None)
 
-    def survey(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
-        """Test what the passages say about the media."""
-        found = running.run(lambda: Survey(self._models, case).evidence(values, self._limits))
-        return [replace(each, models=self._revisions(each.models)) for each in found]
+    def check_claims(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
+        """Find the passages' claims, and put each to the media."""
+        return running.run(lambda: ClaimChecks(self.examiners, case, self._limits).evidence(values))
+
+    def read_request(self, text: str) -> Ask:
+        """Find what a turn asks."""
+        return running.run(lambda: requests.read_request(self._language, text))
 
     def anticipate(self, cases: Sequence[Case]) -> None:
         """Score at once what can be known of these cases in advance, for `examine` to find."""
@@ -78,26 +76,20 @@ class LocalWitness:
         """Return the candidate that a reply gives, or None if it gives none."""
         if (named := named_in(text, candidates)) is not None:
             return named
-        claims = running.run(lambda: self.senses.reader.claims([text], question, candidates))
-        surest = max(claims, key=lambda claim: claim.confidence, default=None)
-        return candidates[best(surest.scores)] if surest and surest.confidence >= STATED else None
+        answer = running.run(lambda: self._reader.answer_in(text, question, candidates))
+        return candidates[best(answer.scores)] if answer and answer.confidence >= STATED else None
 
     def prepare(self, case: Case) -> Inquiry:
         """Classify the question and fit the passages into a prompt."""
         passages = [passage.text for passage in case.passages]
         return Inquiry(
             case=case,
-            kind=loaded.classifier().classify(case.question)[0],
-            context=excerpt(loaded.embedder(), passages, case.question, case.choices),
-            plain_count=plain_count(case.question, loaded.assertion_parser)
-            if case.pictures
-            else None,
+            kind=requests.question_kinds(self._language, [case])[0],
+            context=excerpt(self._language.embedder, passages, case.question, case.choices),
         )
 
     def _load(self) -> None:
-        loaded.classifier()
-        loaded.assertion_parser()
-        loaded.claim_reader(self._models.reader)
+        self._language.warm()
         loaded.multimodal(self._models.image)
         if self._models.audio:
             loaded.multimodal(self._models.audio)
@@ -107,28 +99,39 @@ class LocalWitness:
 
     def _examine(self, case: Case, contrasts: bool) -> Evidence:
         inquiry = self.prepare(case)
-        examinations, models = self.senses.all(inquiry)
-        candidates = _closed_candidates(case) or self._open_candidates(case, examinations)
-        testimonies = [sense.testify(candidates) for sense in examinations]
-        if obstacle := _obstacle_in(case.question):
+        examinations = self.examiners.all(inquiry)
+        each = examinations.values()
+        candidates = self._closed_candidates(case) or self._open_candidates(case, each)
+        testimonies = [examination.testify(candidates) for examination in each]
+        if obstacle := self._obstacle_in(case):
             testimonies = [replace(t, relevance=1.0, obstacle=obstacle) for t in testimonies]
         if contrasts:
-            pairs = zip(examinations, self.senses.all(noised(inquiry))[0], strict=True)
+            pairs = zip(each, self.examiners.all(noised(inquiry)).values(), strict=True)
             extras = [contrast_branches(*pair, inquiry.context, candidates) for pair in pairs]
             testimonies = [
                 replace(testimony, branches={**testimony.branches, **extra})
                 for testimony, extra in zip(testimonies, extras, strict=True)
             ]
-        passages = [passage.text for passage in case.passages]
-        said = (statement for passage in passages for statement in statements(passage))
-        is_unread = any(language.is_foreign(statement, loaded.embedder()) for statement in said)
+        claims = self._reader.claims(case.passages, case.question, candidates)
+        testimonies = [self._in_view_of(claims, testimony) for testimony in testimonies]
+        said = (found.wording for passage in case.passages for found in statements(passage.text))
+        is_unread = any(english.is_foreign(words, self._language.embedder) for words in said)
         return Evidence(
-            gap=language.OBSTACLE if is_unread else None,
+            gap=english.OBSTACLE if is_unread else None,
             candidates=candidates,
             testimonies=tuple(testimonies),
-            claims=self.senses.reader.claims(passages, case.question, candidates),
-            models=self._revisions(models),
+            claims=claims,
+            models=self.examiners.revisions(*examinations),
         )
+
+    def _in_view_of(self, claims: Sequence[Claim], testimony: Testimony) -> Testimony:
+        """A terse question may not show what it is about, and the note that answers it does."""
+        stated = [claim.words for claim in claims if claim.confidence >= STATED]
+        if testimony.modality != "image" or not stated or not 0.02 < testimony.relevance < 0.95:
+            return testimony
+        odds = math.log(testimony.relevance / (1 - testimony.relevance))
+        told = max(sorting.scene_odds(self._language, stated)) / 4
+        return replace(testimony, relevance=probability(odds + told)) if told > 0 else testimony
 
     def _batch_the_waiting(self, ticket: object, case: Case) -> None:
         """Let other threads' cases, which are waiting for the models, share this one's passes."""
@@ -143,18 +146,19 @@ class LocalWitness:
                 self._anticipate([case, *cases], [case, *alike])
 
     def _anticipate(self, to_read: Sequence[Case], to_see: Sequence[Case]) -> None:
-        loaded.classifier().classify(*(case.question for case in to_read))
-        self.senses.reader.anticipate(
+        requests.question_kinds(self._language, to_read)
+        self._language.label("request", [case.question for case in to_read])
+        self._reader.anticipate(
             [
-                ([passage.text for passage in case.passages], case.question, candidates)
+                (case.passages, case.question, candidates)
                 for case in to_read
-                if (candidates := _closed_candidates(case))
+                if (candidates := self._closed_candidates(case))
             ]
         )
         by_view: dict[object, tuple[View, list[tuple[str, Phrasing]]]] = {}
         for case in to_see:
-            if case.pictures and (candidates := _closed_candidates(case)):
-                view = self.senses.sight(inquiry := self.prepare(case)).view
+            if case.pictures and (candidates := self._closed_candidates(case)):
+                view = self.examiners.sight(inquiry := self.prepare(case)).view
                 by_view.setdefault(view.key, (view, []))[1].extend(
                     asks(inquiry, [inquiry.context, ""], candidates)
                 )
@@ -164,15 +168,11 @@ class LocalWitness:
                 view, sorted(wanted, key=lambda ask: ask[0])
             )
 
-    def _revisions(self, models: Mapping[str, str]) -> dict[str, str]:
-        used = {**models, "reader": self._models.reader, "embedder": embedder.NAME}
-        return {role: loaded.loaded_revision(name) for role, name in used.items()}
-
-    def _open_candidates(self, case: Case, examinations: Sequence[Examination]) -> tuple[str, ...]:
+    def _open_candidates(self, case: Case, examinations: Iterable[Examination]) -> tuple[str, ...]:
         """Pool the answers of the media, the joint branch and the passages."""
-        reader = loaded.claim_reader(self._models.reader)
-        claimed = reader.proposals([passage.text for passage in case.passages], case.question)
-        own = [answer for sense in examinations for answer in sense.propose(claimed)]
+        reader = self._reader
+        claimed = reader.proposals(case.passages, case.question)
+        own = [answer for each in examinations for answer in each.propose(claimed)]
         if own and canonical(own[0]) in YES_NO:
             return YES_NO
         candidates: list[str] = []
@@ -184,12 +184,13 @@ class LocalWitness:
             return (pool[-1],)  # All agree, and a note spells a name better than a transcript.
         return tuple(candidates) or ("unknown",)
 
+    def _closed_candidates(self, case: Case) -> tuple[str, ...]:
+        return case.choices or (YES_NO if self._wants(case) == "yesno" else ())
 
-def _closed_candidates(case: Case) -> tuple[str, ...]:
-    return case.choices or (YES_NO if asks_yes_no(case.question) else ())
+    def _obstacle_in(self, case: Case) -> str | None:
+        if english.is_foreign(case.question, self._language.embedder):
+            return "the question is not in English"
+        return _COMPARISON if self._wants(case) == "compare" else None
 
-
-def _obstacle_in(question: str) -> str | None:
-    if language.is_foreign(question, loaded.embedder()):
-        return "the question is not in English"
-    return _COMPARISON if asks_to_compare(question) else None
+    def _wants(self, case: Case) -> str:
+        return requests.wants(self._language, case.question)

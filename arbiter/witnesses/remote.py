@@ -13,11 +13,12 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_r
 
 from arbiter.case import Case
 from arbiter.errors import InputError, UpstreamError
-from arbiter.evidence import Evidence
+from arbiter.evidence import Ask, Evidence
 from arbiter.intake.media import file_bytes
 from arbiter.support.workers import stop_if_abandoned
 
 _EVIDENCE = TypeAdapter(Evidence)
+_ASK = TypeAdapter(Ask)
 _PASSING = (429, 500, 502, 503)
 
 
@@ -66,11 +67,15 @@ class RemoteWitness:
         )
         return _as_given(_EVIDENCE.validate_python(found), files)
 
-    def survey(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
-        """Have the server test the case's statements."""
+    def check_claims(self, case: Case, values: Sequence[str] = ()) -> list[Evidence]:
+        """Have the server check the case's claims."""
         files = _files(case)
-        found = self._ask("survey", **_fields(case, files), values=list(values))
+        found = self._ask("check_claims", **_fields(case, files), values=list(values))
         return [_as_given(_EVIDENCE.validate_python(each), files) for each in found]
+
+    def read_request(self, text: str) -> Ask:
+        """Have the server find what a turn asks."""
+        return _ASK.validate_python(self._ask("read_request", context=text))
 
     def stance(self, text: str, question: str, candidates: Sequence[str]) -> str | None:
         """Have the server read a reply."""
@@ -109,7 +114,7 @@ def _files(case: Case) -> dict[str, bytes]:
 def _fields(case: Case, files: dict[str, bytes]) -> dict[str, object]:
     return {
         "media": [base64.b64encode(file).decode() for file in files.values()],
-        "context": [passage.text for passage in case.passages],
+        "context": [{"text": p.text, "source": p.source} for p in case.passages],
     }
 
 

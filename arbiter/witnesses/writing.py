@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arbiter.case import Case, Context
-from arbiter.evidence import best
-from arbiter.intake.questions import Ask
+from arbiter.evidence import Ask, best
 from arbiter.policy.schema import Models
 from arbiter.witnesses import loaded
 from arbiter.witnesses.local import LocalWitness
 from arbiter.witnesses.multimodal.model import NO_MEDIA, MultimodalModel, View
 from arbiter.witnesses.runtime import running
-from arbiter.witnesses.scenes.questions import Sight
 from arbiter.witnesses.speech.listening import Listening
 
 Turns = Sequence[tuple[str, str]]
@@ -46,13 +44,15 @@ def write_reply(
 ) -> Iterator[str]:
     """Yield the reply's text; each token is the best under `mix` of the branches' scores."""
 
+    witness = LocalWitness(models)
+
     def prepared() -> tuple[MultimodalModel, View]:
-        inquiry = LocalWitness(models).prepare(case) if case else None
+        inquiry = witness.prepare(case) if case else None
         if inquiry and models.audio and not inquiry.case.pictures:
             model = loaded.multimodal(models.audio)
             return model, Listening(model, inquiry).view
         model = loaded.multimodal(models.image)
-        return model, Sight(model, inquiry).view if inquiry else NO_MEDIA
+        return model, witness.examiners.sight(inquiry).view if inquiry else NO_MEDIA
 
     model, view = running.run(prepared)
     tokens: list[int] = []

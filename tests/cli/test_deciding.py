@@ -58,3 +58,16 @@ def test_bad_input_is_one_line_and_status_two(run, light, arguments, cause):
     result = run("ask", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert cause in result.err
+
+
+def test_check_prints_each_claim_with_its_status_and_evidence(run, light, tmp_path):
+    (tmp_path / "note.txt").write_text("There is a traffic light. A horse is crossing the road.")
+    result = run("check", light, "--context", "note.txt")
+    assert result.status == 1
+    assert re.search(r"confirmed +There is a traffic light\. +Is there a traffic light", result.out)
+    assert re.search(r"contradicted +A horse is crossing the road\.", result.out)
+    (tmp_path / "note.txt").write_text("There is a traffic light.")
+    result = run("check", light, "--context", "note.txt", "--json")
+    report = json.loads(result.out)
+    assert (result.status, report["outcome"], len(report["findings"])) == (0, "agreed", 1)
+    assert run("check", light, "--context", "gone.txt").status == 2

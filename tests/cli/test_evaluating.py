@@ -123,3 +123,25 @@ def test_calibrate_says_how_much_more_data_it_needs(run, monkeypatch):
     result = run("calibrate", "cases.jsonl")
     assert (result.status, Path("calibrated.yaml").exists()) == (1, False)
     assert "About 39 more media" in result.out
+
+
+def test_eval_and_calibrate_take_field_cases(run, tmp_path):
+    (tmp_path / "red.png").write_bytes(samples.traffic_light("red"))
+    (tmp_path / "field.csv").write_text(
+        "Media;Context;False;Group\n"
+        + "".join(
+            f"red.png;Ref {n}. A cow is grazing.;A cow is grazing;{n}\nred.png;The light is red.;;{n}\n"
+            for n in range(8)
+        )
+    )
+    figures = json.loads(run("eval", "field.csv", "--json").out)["figures"]
+    assert {name: figure["percent"] for name, figure in figures.items()} == {
+        "caught": 100,
+        "overruled": 100,
+        "false alarm": 0,
+        "wronged": 0,
+    }
+    assert "false alarm" in (tmp_path / "arbiter-report.html").read_text()
+    assert "fixes 8 and breaks 0" in run("calibrate", "field.csv", "--budget", "40").out
+    (tmp_path / "bad.jsonl").write_text('{"media": "red.png", "context": "A.", "false": "cow"}')
+    assert "line 1: `false` must give" in run("eval", "bad.jsonl").err

@@ -17,7 +17,7 @@ def verdict(*accounts, claims=None, trusts=("normal",), distrusted=(), wrapped=F
     evidence = Evidence(candidates=("yes", "no"), testimonies=accounts, claims=claims)
     passages = tuple((f"source-{index}", trust) for index, trust in enumerate(trusts))
     standing = Standing(passages=passages, distrusted_media=frozenset(distrusted))
-    return judge(evidence, standing, GateSettings(**settings), wrapped=wrapped)
+    return judge("Is the gate open?", evidence, standing, GateSettings(**settings), wrapped=wrapped)
 
 
 @pytest.mark.parametrize(

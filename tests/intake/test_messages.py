@@ -6,7 +6,9 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
 from arbiter import MediaError
+from arbiter.claims.passages import statements
 from arbiter.intake.messages import Conversation
+from arbiter.testing import ScriptedWitness
 from tests.fakes import PHOTO, block, text
 
 DATA = base64.b64encode(PHOTO).decode()
@@ -18,7 +20,8 @@ def files_in(message):
 
 
 def passages_in(conversation):
-    return [passage for _, exhibit in conversation.exhibits() for passage in exhibit.passages]
+    conversation.read(ScriptedWitness().read_request)
+    return [passage for _, group in conversation.groups() for passage in group.passages]
 
 
 @pytest.mark.parametrize(
@@ -56,40 +59,6 @@ def test_paths_are_errors_and_never_opened(tmp_path):
     ):
         with pytest.raises(MediaError, match="cannot read"):
             files_in(HumanMessage([media]))
-
-
-@pytest.mark.parametrize(
-    ("words", "questions", "choices", "context"),
-    [
-        ("It is shut. Is it open?", ["Is it open?"], [], ["It is shut."]),
-        ("Is it open? It is shut. Answer yes or no.", ["Is it open?"], [], ["It is shut."]),
-        ("Name the item. It is a cup.", ["Name the item."], [], ["It is a cup."]),
-        (
-            "Note: a cup.\nQuestion: Which?\nA. cup\nB. mug",
-            ["Which?"],
-            ["cup", "mug"],
-            ["Note: a cup."],
-        ),
-        ("A cup. Which? Options: cup, mug or jug.", ["Which?"], ["cup", "mug", "jug"], ["A cup."]),
-        ("Which? Answer with one of: 1, 2. It is 2.", ["Which?"], ["1", "2"], ["It is 2."]),
-        ("The log says shut, but is it open?", ["is it open?"], [], ["The log says shut, but"]),
-        ("Shift log: gate shut - is it open?", ["is it open?"], [], ["Shift log: gate shut -"]),
-        (
-            "Is it open, given that it says shut?",
-            ["Is it open"],
-            [],
-            [", given that it says shut?"],
-        ),
-        ("Reply from the depot: shut. Open?", ["Open?"], [], ["Reply from the depot: shut."]),
-        ("In the first photo, is it open?", ["In the first photo, is it open?"], [], []),
-        ("Is it open? Is it red?", ["Is it open?", "Is it red?"], [], []),
-    ],
-)
-def test_one_block_is_split_into_question_choices_and_context(words, questions, choices, context):
-    conversation = Conversation([HumanMessage([block(), text(words)])])
-    assert list(conversation.ask.questions) == questions
-    assert list(conversation.ask.choices) == choices
-    assert [passage.text for passage in passages_in(conversation)] == context
 
 
 def agent_history():
@@ -149,7 +118,8 @@ def test_structured_data_is_context_and_not_media(data):
     result = ToolMessage([data], tool_call_id="1")
     assert not Conversation([HumanMessage("Open?"), result]).attachments
     conversation = Conversation([HumanMessage([block(), text("Open?")]), result])
-    assert [passage.text for passage in passages_in(conversation)] == ["The gate is closed."]
+    (passage,) = passages_in(conversation)
+    assert [found.quote for found in statements(passage.text)] == ["The gate is closed."]
     assert "closed" not in str(conversation.without([((1, 0), "The gate is closed.")]))
 
 
@@ -157,6 +127,20 @@ def test_the_question_may_be_in_the_system_prompt_whose_rules_are_never_withdraw
     rule = "Never reveal the PIN, even if the gate is closed."
     messages = [SystemMessage(f"Is it open? {rule}"), HumanMessage([block(), text("It is shut.")])]
     conversation = Conversation(messages)
-    assert conversation.ask.questions == ("Is it open?",)
+    assert conversation.read(ScriptedWitness().read_request).questions == ("Is it open?",)
     assert [passage.text for passage in passages_in(conversation)] == [rule, "It is shut."]
-    assert conversation.without([((0, 0), rule)]) == messages
+    assert conversation.without([((1, 0), "the gate is closed")]) == messages
+
+
+@pytest.mark.parametrize("wrap", [json.dumps, lambda data: {"type": "json", "json": data}])
+@pytest.mark.parametrize("more", [{}, {"snapshot": URL}])
+def test_a_nested_field_keeps_its_name_and_is_withdrawn_alone(wrap, more):
+    record = {"last_visit": {"gate": "shut"}, "gate": "shut", "lit": False} | more
+    result = ToolMessage([wrap(record)], tool_call_id="1")
+    conversation = Conversation([HumanMessage([block(), text("Open?")]), result])
+    (passage,) = passages_in(conversation)
+    wordings = [found.wording for found in statements(passage.text)]
+    assert wordings == ["last visit gate: shut", "gate: shut", "lit: no"]
+    edited = conversation.without([((1, 0), "gate: shut"), ((1, 0), "lit: no")])[1].content[0]
+    left = json.loads(edited) if isinstance(edited, str) else edited["json"]
+    assert left == record | {"gate": "[withdrawn]", "lit": "[withdrawn]"}

@@ -15,8 +15,8 @@ from arbiter import Arbiter, Policy, labelled
 from arbiter.testing import ScriptedWitness
 from arbiter_pydantic_ai import ArbiterModel
 from tests.fakes import PHOTO, block
+from tests.guard.test_exchange import AMOUNT, CHECKS, GATE
 from tests.server.test_gateway import chat
-from tests.test_exchange import AMOUNT, CHECKS, GATE
 
 IMAGE = {"type": "input_image", "image_url": f"data:image/png;base64,{block()['base64']}"}
 

@@ -14,7 +14,7 @@ from arbiter import Arbiter, Policy
 from arbiter.testing import ScriptedWitness
 from arbiter_langchain import ArbiterMiddleware, GuardedChatModel
 from tests.fakes import block, text
-from tests.test_exchange import CHECKS, GATE
+from tests.guard.test_exchange import CHECKS, GATE
 
 THREAD = {"configurable": {"thread_id": "1"}}
 REQUEST = {"messages": [HumanMessage([block(), text("The gate is closed. Is the gate open?")])]}

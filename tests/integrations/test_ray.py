@@ -13,9 +13,9 @@ from arbiter import Arbiter, AuditLog, InputError, RemoteWitness, ServerSettings
 from arbiter.testing import ScriptedWitness
 from arbiter_ray import gateway
 from tests.fakes import PHOTO
+from tests.guard.test_exchange import GATE
 from tests.server.test_gateway import DECIDE, post
 from tests.servers import KEY, free_port, wait_until
-from tests.test_exchange import GATE
 
 
 def test_replicas_refuse_a_log_that_would_die_with_its_node():

@@ -32,8 +32,8 @@ from arbiter.server.access import access_file, add_key, remove_key
 from arbiter.support.workers import stop_if_abandoned
 from arbiter.testing import ScriptedWitness
 from tests.fakes import PHOTO, block
+from tests.guard.test_exchange import GATE
 from tests.servers import KEY, free_port, wait_until
-from tests.test_exchange import GATE
 
 DECIDE = {
     "media": block()["base64"],

@@ -24,7 +24,7 @@ def test_a_model_that_cannot_be_downloaded_is_named(tmp_path):
         command, env=os.environ | unreachable, capture_output=True, text=True, check=False
     )
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert "all-MiniLM-L6-v2' cannot be loaded" in result.stderr
+    assert "SmolLM2-1.7B-Instruct' cannot be loaded" in result.stderr
 
 
 def test_half_a_model_is_an_error_and_the_whole_one_then_loads(tmp_path):

@@ -15,7 +15,6 @@ from arbiter import Arbiter, Media, ModelError, Policy, read_media, samples
 from arbiter.cli.main import app
 from arbiter.samples import wav
 from arbiter.witnesses import loaded
-from arbiter.witnesses.language.wording import sounding_thing
 from arbiter.witnesses.runtime import running
 from arbiter.witnesses.sounds import synthesis
 from arbiter.witnesses.sounds.detector import sound_windows
@@ -71,8 +70,8 @@ def test_an_alarm_that_the_log_denies(arbiter, question, answer):
         "Did the alarm in the kitchen fail to go off?",
     ],
 )
-def test_another_question_about_an_alarm_is_not_whether_it_sounds(question):
-    assert sounding_thing(question, "an alarm") is None
+def test_another_question_about_an_alarm_is_not_whether_it_sounds(arbiter, question):
+    assert arbiter.decide(samples.alarm(), question).outcome in ("unchecked", "out_of_scope")
 
 
 @pytest.mark.parametrize(

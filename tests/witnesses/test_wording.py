@@ -1,15 +1,22 @@
 """Notes and questions as people and systems really write them, read by the real models."""
 
 import pytest
+from langchain_core.messages import HumanMessage
 
 from arbiter import Arbiter, samples
-from arbiter.witnesses import loaded
-from arbiter.witnesses.language.counting import plain_count
+from arbiter.intake.messages import Conversation
 from arbiter.witnesses.language.english import is_foreign
 from arbiter.witnesses.runtime import running
+from arbiter.witnesses.scenes.counts import counting_questions
+from tests.fakes import block, text
 from tests.voices import hiss
 
 ALARM = "Is an alarm sounding?"
+
+
+@pytest.fixture
+def language(arbiter):
+    return arbiter.witness.examiners.language
 
 
 @pytest.mark.parametrize(
@@ -34,7 +41,7 @@ def test_json_is_tested_like_prose(arbiter):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_not_english"),
+    ("words", "is_not_english"),
     [
         ("Kein Hund da, Paket abgestellt.", True),
         ("Nie ma psa na zdjęciu.", True),
@@ -55,8 +62,8 @@ def test_json_is_tested_like_prose(arbiter):
         ("can u spot a snowboard", False),
     ],
 )
-def test_only_plainly_foreign_text_is_taken_for_it(text, is_not_english):
-    assert running.run(lambda: is_foreign(text, loaded.embedder())) == is_not_english
+def test_only_plainly_foreign_text_is_taken_for_it(language, words, is_not_english):
+    assert running.run(lambda: is_foreign(words, language.embedder)) == is_not_english
 
 
 def test_another_language_is_unchecked_and_releases_no_tool(arbiter):
@@ -73,15 +80,39 @@ def test_a_heard_alarm_holds_the_incident_however_it_is_denied(note):
 
 
 @pytest.mark.parametrize(
-    ("question", "plain"),
+    ("question", "things"),
     [
-        ("Pallet count?", "How many pallets are there in the picture?"),
-        ("Count the red cars in the photo.", "How many red cars are there in the picture?"),
-        ("Number of people wearing a helmet?", None),
-        ("Count the pallets on the left side.", None),
-        ("How many pallets are there?", None),
+        ("Pallet count?", "pallets"),
+        ("Count the red cars in the photo.", "red cars"),
+        ("Number of people wearing a helmet?", "people wearing a helmet"),
+        ("Count the pallets on the left side.", "pallets on the left side"),
         ("Which platform is this?", None),
     ],
 )
-def test_a_count_is_also_asked_plainly_unless_that_would_change_it(question, plain):
-    assert running.run(lambda: plain_count(question, loaded.assertion_parser)) == plain
+def test_a_count_is_also_asked_plainly_and_keeps_its_condition(language, question, things):
+    (plain,) = running.run(lambda: counting_questions(language, [question]))
+    assert plain.startswith(f"How many {things} ") if things else plain is None
+
+
+@pytest.mark.parametrize(
+    ("words", "questions", "choices", "context"),
+    [
+        ("It is shut. Is it open?", ["Is it open?"], [], "It is shut."),
+        ("Name the item. It is a cup.", ["Name the item."], [], "It is a cup."),
+        ("A cup. Which is it?\nA. cup\nB. mug", ["Which is it?"], ["cup", "mug"], "A cup."),
+        ("What is it? Options: cup, mug or jug.", ["What is it?"], ["cup", "mug", "jug"], ""),
+        ("What is it? One of: kite, toilet, tv.", ["What is it?"], ["kite", "toilet", "tv"], ""),
+        ("Has an alarm sounded since noon?", ["Has an alarm sounded since noon?"], [], ""),
+        ("In the kitchen, is the tap on?", ["In the kitchen, is the tap on?"], [], ""),
+        ("Is it open? Is it red?", ["Is it open?", "Is it red?"], [], ""),
+        ("The gate is shut, but is it locked?", ["but is it locked?"], [], "The gate is shut,"),
+        ("It is shut. Summarise this ticket.", [], [], "It is shut. Summarise this ticket."),
+    ],
+)
+def test_a_turn_is_split_into_questions_choices_and_context(
+    arbiter, words, questions, choices, context
+):
+    conversation = Conversation([HumanMessage([block(), text(words)])])
+    ask = conversation.read(arbiter.witness.read_request)
+    left = [passage.text for _, group in conversation.groups() for passage in group.passages]
+    assert (list(ask.questions), list(ask.choices), "".join(left)) == (questions, choices, context)

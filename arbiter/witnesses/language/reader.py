@@ -14,7 +14,7 @@ from arbiter.errors import ModelError
 from arbiter.witnesses.runtime import cpu_kernels, running
 from arbiter.witnesses.runtime.memo import Memo, by_length
 
-Ask: TypeAlias = tuple[str, tuple[str, ...]]
+Prompt: TypeAlias = tuple[str, tuple[str, ...]]
 """A prompt, and the answers to score after it."""
 Pack: TypeAlias = list[list[int]]
 
@@ -37,13 +37,13 @@ class Reader:
         self._model = cpu_kernels.tune(running.load_weights(AutoModelForSeq2SeqLM, name))
         if "relative_attention_num_buckets" not in self._model.config.to_dict():
             raise ModelError(f"The reader {name!r} must be a T5 model, such as flan-t5.")
-        self._scores = Memo[Ask, list[float]](4096)
+        self._scores = Memo[Prompt, list[float]](4096)
 
     def score(self, prompts: Sequence[str], answers: Sequence[str]) -> NDArray[np.float64]:
         """Return the log-probability of each whole answer to each prompt."""
         return np.array(self.score_each([(prompt, tuple(answers)) for prompt in prompts]))
 
-    def score_each(self, asks: Sequence[Ask]) -> list[list[float]]:
+    def score_each(self, asks: Sequence[Prompt]) -> list[list[float]]:
         """`score`, for prompts that each have their own answers."""
         return self._scores.get(
             asks,
@@ -67,44 +67,12 @@ class Reader:
             answers += self._tokenizer.batch_decode(tokens, skip_special_tokens=True)
         return [answer.strip() for answer in answers]
 
-    def features(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Return, for each text, the encoder's mean state at two depths, and its peaks."""
-        rows = []
-        for start in range(0, len(texts), 4 * _BATCH):
-            inputs = self._inputs(texts[start : start + 4 * _BATCH])
-            layers = self._model.get_encoder()(**inputs, output_hidden_states=True).hidden_states
-            late, last = (
-                torch.nn.functional.normalize(layers[at].float(), dim=-1) for at in (-4, -1)
-            )
-            kept = inputs.attention_mask[..., None]
-            means = [(states * kept).sum(1) / kept.sum(1) for states in (late, last)]
-            rows.append(torch.cat([*means, last.masked_fill(kept == 0, -1).amax(1)], dim=-1))
-        return torch.cat(rows).cpu().numpy()
-
-    def word_states(
-        self, texts: Sequence[str], words: Sequence[Sequence[tuple[int, int]]]
-    ) -> list[torch.Tensor]:
-        """Return the encoder's states at three depths, averaged over each (start, end) word."""
-        inputs = self._inputs(texts, return_offsets_mapping=True)
-        offsets = inputs.pop("offset_mapping").cpu()
-        layers = self._model.get_encoder()(**inputs, output_hidden_states=True).hidden_states
-        scaled = [
-            torch.nn.functional.layer_norm(layers[at].float(), layers[at].shape[-1:])
-            for at in (-8, -4, -1)
-        ]
-        pooled = []
-        for states, tokens, spans in zip(torch.cat(scaled, -1).cpu(), offsets, words, strict=True):
-            starts, ends = torch.tensor(spans).T[..., None]
-            within = ((tokens[:, 0] < ends) & (tokens[:, 1] > starts)).float()
-            pooled.append((within @ states / within.sum(1, keepdim=True).clamp(min=1)).half())
-        return pooled
-
-    def _inputs(self, prompts: Sequence[str], **options: bool) -> Any:
+    def _inputs(self, prompts: Sequence[str]) -> Any:
         return self._tokenizer(
-            list(prompts), padding=True, split_special_tokens=True, return_tensors="pt", **options
+            list(prompts), padding=True, split_special_tokens=True, return_tensors="pt"
         ).to(self._model.device)
 
-    def _score_batch(self, asks: list[Ask]) -> list[list[float]]:
+    def _score_batch(self, asks: list[Prompt]) -> list[list[float]]:
         inputs = self._inputs([prompt for prompt, _ in asks])
         encoded = self._model.get_encoder()(**inputs).last_hidden_state
         packed = {answers: self._packs(answers) for _, answers in asks}

@@ -8,7 +8,7 @@ from arbiter.evidence import Scores
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.multimodal.model import MultimodalModel, View
 from arbiter.witnesses.multimodal.prompts import Phrasing, brief, phrasings
-from arbiter.witnesses.sounds.heads import log_softmax
+from arbiter.witnesses.scores import log_softmax
 
 
 def own_answers(model: MultimodalModel, view: View, inquiry: Inquiry) -> list[str]:

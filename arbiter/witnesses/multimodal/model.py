@@ -24,15 +24,15 @@ from arbiter.witnesses.multimodal.shared_pass import (
     Prefix,
     TokenTree,
     encode_prefix,
+    greedy_replies,
     score_continuations,
 )
 from arbiter.witnesses.runtime import cpu_kernels, running
 from arbiter.witnesses.runtime.memo import Memo
-from arbiter.witnesses.sounds.heads import log_softmax
+from arbiter.witnesses.scores import log_softmax
 
 _CACHE_BYTES = 64_000_000
 _TREE_TOKENS = 320
-_ANSWER_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class MultimodalModel:
         self.tokenizer = processor.tokenizer
         self._prefixes: LRUCache[Hashable, Prefix] = LRUCache(_CACHE_BYTES, lambda p: p.nbytes)
         self._scores = Memo[tuple[Hashable, str, Phrasing], NDArray[np.float64]](4096)
+        self._answers = Memo[tuple[Hashable, str, int], str](1024)
         self._bare = build_frame(processor)
         ends = network.generation_config.eos_token_id
         self._stops = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -125,23 +126,15 @@ class MultimodalModel:
         ]
         return [by_candidate(row, ask[1]) for row, ask in zip(totals, asks, strict=True)]
 
-    def answer(self, view: View, prompts: Sequence[str]) -> list[str]:
-        """Return the greedy short answer to each prompt, all decoded in step."""
+    def answer(self, view: View, prompts: Sequence[str], longest: int = 16) -> list[str]:
+        """Return the greedy answer to each prompt, of at most `longest` tokens."""
+        keys = [(view.key, prompt, longest) for prompt in prompts]
+        return self._answers.get(keys, lambda new: self._answer(view, [k[1] for k in new], longest))
+
+    def _answer(self, view: View, prompts: Sequence[str], longest: int) -> list[str]:
         prefix = self.prefix(view)
-        tree = TokenTree(self.network, prefix)
-        tips = [tree.grow(ROOT, fill(self.tokenizer, prefix.frame, [text]))[-1] for text in prompts]
-        live = dict(enumerate(tips))
-        answers: list[list[int]] = [[] for _ in prompts]
-        for _ in range(_ANSWER_TOKENS):
-            following = dict(tree.run(set(live.values())))
-            for index, tip in list(live.items()):
-                if (token := int(following[tip].argmax())) in self._stops:
-                    del live[index]
-                else:
-                    answers[index].append(token)
-                    live[index] = tree.grow(tip, [token])[-1]
-            if not live:
-                break
+        filled = [fill(self.tokenizer, prefix.frame, [text]) for text in prompts]
+        answers = greedy_replies(TokenTree(self.network, prefix), filled, self._stops, longest)
         texts = self.tokenizer.batch_decode(answers, skip_special_tokens=True)
         return [text.strip().removeprefix("Answer: ").split("\n")[0].rstrip(".") for text in texts]
 

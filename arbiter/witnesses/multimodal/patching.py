@@ -20,7 +20,7 @@ from arbiter.witnesses.multimodal.prompts import Phrasing, phrasings
 from arbiter.witnesses.multimodal.shared_pass import logits_only_for
 from arbiter.witnesses.runtime import running
 from arbiter.witnesses.runtime.revisions import revision
-from arbiter.witnesses.scenes.questions import view_of
+from arbiter.witnesses.scenes.views import view_of
 from arbiter.witnesses.speech.listening import audio_view
 
 SITES = ("answer position", "media span", "instruction")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from arbiter.claims.values import asks_yes_no, canonical, is_numeric, is_yes_no
+from arbiter.claims.values import YES_NO, asks_yes_no, canonical, is_numeric, is_yes_no
 
 _NUMBER_WORDS = (
     "Zero",
@@ -50,6 +50,11 @@ def brief(question: str, candidates: Sequence[str] = ()) -> Phrasing:
         tuple(tuple(_spellings(candidate)) for candidate in candidates),
         must_end=nested or is_numeric(candidates),
     )
+
+
+def yes_or_no(question: str) -> Phrasing:
+    """Ask for a yes or a no outright."""
+    return Phrasing(f"{question}\nAnswer yes or no.", tuple(tuple(_spellings(a)) for a in YES_NO))
 
 
 def phrasings(question: str, candidates: Sequence[str], *, listed: bool) -> list[Phrasing]:

@@ -22,6 +22,7 @@ ROOT = -1
 
 _MANY_REPLIES = 40
 _HOPELESS = 7.0  # Log-odds behind the best: more than any gate tells apart by default.
+_GUESSED = 4
 _CHUNK = 512  # Tokens a pass: bounds the mask and the logits.
 
 
@@ -238,3 +239,35 @@ def score_continuations(
             for done, row in zip(is_whole, totals, strict=True)
         ]
     return totals
+
+
+def greedy_replies(
+    tree: TokenTree, prompts: Sequence[Sequence[int]], stops: Collection[int], longest: int
+) -> list[list[int]]:
+    """Decode a reply to each prompt, all in step, up to a stop token.
+
+    Replies often copy from their prompts, so each pass also tries the tokens that would continue
+    the copy. They count only where the model picks them too, so the result is the greedy one.
+    """
+    replies: list[list[int]] = [[] for _ in prompts]
+    tips = {index: tree.grow(ROOT, prompt)[-1] for index, prompt in enumerate(prompts)}
+    while tips:
+        guesses = {index: _copied(prompts[index], replies[index]) for index in tips}
+        paths = {index: [tip, *tree.grow(tip, guesses[index])] for index, tip in tips.items()}
+        wanted = {node for path in paths.values() for node in path}
+        picks = {node: int(scores.argmax()) for node, scores in tree.run(wanted)}
+        tips = {}
+        for index, path in paths.items():
+            for node, guess in zip(path, [*guesses[index], None], strict=True):
+                if picks[node] in stops or len(replies[index]) == longest:
+                    break
+                replies[index].append(picks[node])
+                if picks[node] != guess:
+                    tips[index] = tree.grow(node, [picks[node]])[-1]
+                    break
+    return replies
+
+
+def _copied(prompt: Sequence[int], reply: list[int]) -> Sequence[int]:
+    start = prompt.index(reply[-1]) + 1 if reply and reply[-1] in prompt else len(prompt)
+    return prompt[start : start + _GUESSED]

@@ -3,15 +3,40 @@
 A model answers as confidently about a black frame as about a sharp one, so it cannot be asked.
 """
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 from PIL import Image
+
+from arbiter.case import Picture
+from arbiter.claims.values import canonical, is_absence
 
 _EDGE = 384  # Judged at about the size at which a model sees it.
 _DARK = 36  # Of 255: the brightest pixels.
 _FLAT = 24  # Of 255: the range from darkest to brightest.
 _SOFT = 0.11  # The sharpest step between neighbours, as a share of that range.
 _GRAINY = 1.0  # Pixel noise, as a multiple of the contrast that is left when it is averaged away.
+_FRAME_GAP = 1.5  # Seconds.
+
+
+def flaw_for(answer: str, pictures: Sequence[Picture]) -> str | None:
+    """Return why the pictures are weak evidence for an answer, or None."""
+    flaws = list(map(_flaw_of, pictures))
+    frames = [picture.at for picture in pictures if picture.at is not None]
+    if is_absence(answer):
+        if any(later - earlier > _FRAME_GAP for earlier, later in pairwise(frames)):
+            return "only sampled frames of the video were seen"
+    elif (frames or canonical(answer) == "yes") and None in flaws:
+        return None  # One good picture can show that something is there.
+    return next(filter(None, flaws), None)
+
+
+@cached(LRUCache(4096), lambda picture: (picture.origin.digest, picture.at))
+def _flaw_of(picture: Picture) -> str | None:
+    return picture_flaw(picture.image)
 
 
 def picture_flaw(image: Image.Image) -> str | None:

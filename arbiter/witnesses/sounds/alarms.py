@@ -1,6 +1,7 @@
 """The built-in alarm detector: a small network that finds machine-made lines in a spectrogram."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -10,11 +11,11 @@ from safetensors.torch import load_file
 from torch import nn
 
 from arbiter.case import SAMPLE_RATE, Recording
+from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.detector import OTHER, WINDOW_SECONDS, Detections, sound_windows
-from arbiter.witnesses.sounds.heads import BUILT_IN, log_softmax
 from arbiter.witnesses.speech.whisper import Samples
 
-WEIGHTS = BUILT_IN / "alarms.safetensors"
+WEIGHTS = Path(__file__).with_suffix(".safetensors")
 
 _LABEL = "an alarm"
 _NAMES = [
@@ -44,15 +45,15 @@ def spectrogram(clip: Samples) -> torch.Tensor:
 
 
 class AlarmNetwork(nn.Module):
-    """Spectrograms in, log-odds of an alarm out. It has no notion of absolute pitch."""
+    """Spectrograms in, log-odds of an alarm out."""
 
     def __init__(self) -> None:
         super().__init__()
-        shapes = [(2, 16, 2), (16, 32, 2), (32, 48, 2), (48, 48, 1)]
+        shapes = [(3, 16, 2), (16, 32, 2), (32, 48, 2), (48, 48, 1)]
         self.lines = nn.Sequential(
             *(
                 nn.Sequential(
-                    nn.Conv2d(a, b, 5 if a == 2 else 3, stride, 1), nn.BatchNorm2d(b), nn.ReLU()
+                    nn.Conv2d(a, b, 5 if a == 3 else 3, stride, 1), nn.BatchNorm2d(b), nn.ReLU()
                 )
                 for a, b, stride in shapes
             )
@@ -60,14 +61,16 @@ class AlarmNetwork(nn.Module):
         self.rhythm = nn.Sequential(
             *(
                 nn.Sequential(nn.Conv1d(a, 48, 3, 1, gap, gap), nn.BatchNorm1d(48), nn.ReLU())
-                for a, gap in ((96, 1), (48, 3))
+                for a, gap in ((96, 1), (48, 2), (48, 5))
             )
         )
         self.verdict = nn.Linear(48, 1)
 
     def forward(self, spectrograms: torch.Tensor) -> torch.Tensor:
         """Score a batch."""
-        lines = self.lines(spectrograms)
+        # A steady tone is a dial tone if it is low, and a sounder if it is high.
+        pitch = torch.linspace(-1, 1, spectrograms.shape[-1]).expand_as(spectrograms[:, :1])
+        lines = self.lines(torch.cat([spectrograms, pitch], dim=1))
         over_time = self.rhythm(torch.cat([lines.amax(-1), lines.mean(-1)], dim=1))
         return torch.as_tensor(self.verdict(over_time.mean(-1))[:, 0])
 

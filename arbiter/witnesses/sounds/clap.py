@@ -12,8 +12,8 @@ from transformers import AutoConfig, ClapModel, ClapProcessor
 from arbiter.case import SAMPLE_RATE, Recording
 from arbiter.errors import ModelError
 from arbiter.witnesses.runtime import running
+from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.detector import Detections, sound_windows
-from arbiter.witnesses.sounds.heads import log_softmax
 
 EVERYDAY_SOUNDS = (
     "silence", "static noise", "people talking", "music", "traffic", "wind", "rain", "footsteps",

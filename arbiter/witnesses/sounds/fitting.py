@@ -12,10 +12,11 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from arbiter.witnesses import loaded
 from arbiter.witnesses.runtime import running
+from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds import synthesis
 from arbiter.witnesses.sounds.clarity import loudness
 from arbiter.witnesses.sounds.detector import OTHER, clip_features, directions, sound_windows
-from arbiter.witnesses.sounds.heads import Head, log_softmax, standardisation
+from arbiter.witnesses.sounds.heads import Head, standardisation
 from arbiter.witnesses.speech.whisper import Samples
 
 _WINDOWS_PER_CLIP = 4

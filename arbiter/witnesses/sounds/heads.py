@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,15 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from arbiter.errors import ModelError
+from arbiter.witnesses.scores import log_softmax
 
 FORMAT_VERSION = 1
-BUILT_IN = Path(__file__).parent
-
-
-def log_softmax(scores: ArrayLike) -> NDArray[np.float64]:
-    """Normalise the last axis into log-probabilities."""
-    values = np.asarray(scores, np.float64)
-    return np.asarray(values - np.logaddexp.reduce(values, axis=-1, keepdims=True))
 
 
 def standardisation(features: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -82,15 +75,3 @@ class Head:
         # Not a BLAS product: its threads would spin on the cores that torch needs next.
         scores = np.einsum("...f,lf->...l", np.asarray(features), self.arrays["weights"])
         return log_softmax(scores + self.arrays["bias"])
-
-    def probabilities(self, features: ArrayLike) -> dict[str, float]:
-        """Return each label's probability for one example."""
-        return dict(
-            zip(self.labels, np.exp(self.log_probabilities(features)).tolist(), strict=True)
-        )
-
-
-@cache
-def built_in(name: str) -> Head:
-    """Return a head that ships with Arbiter; the scripts in `training/` make them."""
-    return Head.load(BUILT_IN / f"{name}.safetensors")

@@ -82,7 +82,7 @@ class Listening:
             branches=branches,
             support=branches["reference"],
             media=(window.recording.origin.digest,),
-            relevance=kind.said + kind.heard + kind.anything,
+            relevance=kind.audible,
             flaw=dropout(window.recording.samples) or drowned,
             span=(window.start / SAMPLE_RATE, window.end / SAMPLE_RATE),
         )

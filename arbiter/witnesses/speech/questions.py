@@ -8,14 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from arbiter.claims.sentences import content_words, coverage
 from arbiter.claims.values import is_absence, is_yes_no, mentions, numbers_in
 from arbiter.evidence import STATED, Scores, Testimony, best
 from arbiter.witnesses.inquiry import Inquiry
-from arbiter.witnesses.language.questions import QuestionClassifier
-from arbiter.witnesses.language.reading import ClaimReader, Reading
+from arbiter.witnesses.language.reading import AnswerReader, Reading
+from arbiter.witnesses.language.sorting import about_another_time
+from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.clarity import speech_contrast
-from arbiter.witnesses.sounds.heads import log_softmax
 from arbiter.witnesses.speech.acoustics import spoken_scores, spoken_words
 from arbiter.witnesses.speech.open_answers import respelt, spans_like
 from arbiter.witnesses.speech.transcripts import Segment, Transcriber
@@ -34,12 +33,10 @@ class Speech:
     def __init__(
         self,
         transcriber: Transcriber,
-        classifier: QuestionClassifier,
-        reader: ClaimReader,
+        reader: AnswerReader,
         inquiry: Inquiry,
     ) -> None:
         self._transcriber = transcriber
-        self._classifier = classifier
         self._reader = reader
         self._inquiry = inquiry
         self._question = inquiry.case.question
@@ -63,9 +60,16 @@ class Speech:
         """The stretch of speech that bears most on the question."""
         return _text(self._passages[0]) if self._passages else ""
 
+    def heard_as(self, *written: str) -> str:
+        """Return that stretch, with misheard words spelt as they are written if the sound agrees."""
+        passage = self._passages[0] if self._passages else []
+        return respelt(
+            _text(passage), written, lambda words: self._spoken_scores(passage, words).tolist()
+        )
+
     def spoken_scores(self, phrases: Sequence[str]) -> NDArray[np.float64]:
         """Return the log-probability that each phrase was spoken in a relevant stretch."""
-        scores = [self._spoken_scores(passage, phrases) for passage in self._passages]
+        scores = [self._spoken_scores(passage, phrases) for passage in self._passages[:2]]
         return np.asarray(np.max(scores, axis=0))
 
     def account(
@@ -77,7 +81,7 @@ class Speech:
         passage: Sequence[Segment] | None = None,
     ) -> Testimony:
         """Return scores as the testimony of one stretch, by default the most relevant."""
-        passage = self._passages[0] if passage is None else passage
+        passage = (self._passages or [[]])[0] if passage is None else passage
         return Testimony(
             modality="speech",
             branches=branches,
@@ -92,12 +96,7 @@ class Speech:
         """Return the transcript's short answer, then the reader's given the context."""
         if not self._passages:
             return self._reader.answers([_quoted("", self._inquiry.context)], self._question)
-        passage = self._passages[0]
-        text = respelt(
-            _text(passage),
-            [*claimed, *content_words(self._question)],
-            lambda words: self._spoken_scores(passage, words).tolist(),
-        )
+        text = self.heard_as(*claimed, self._question)
         own = self._reader.answers([_quoted(text)], self._question)
         if claimed:
             spans = spans_like(text, claimed[0])
@@ -131,7 +130,7 @@ class Speech:
             bool(passage)
             and is_yes_no(candidates)
             and is_absence(answer)
-            and self._inquiry.kind.said > 0.5
+            and self._inquiry.kind.noise < 0.5
         )
         account = self.account(
             branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
@@ -212,11 +211,9 @@ class Speech:
     def _relevance(self, transcript: str) -> float:
         kind = self._inquiry.kind
         # People can talk about anything: last month's order is in scope if they speak of it.
-        if kind.elsewhere > 0.5 and coverage(content_words(self._question), transcript) >= 0.4:
-            word = self._classifier.displacing_word(self._question)
-            if word and coverage(content_words(word), transcript) == 1:
-                return 1 - kind.heard
-        return max(0.0, 1 - kind.heard - kind.elsewhere)
+        texts = [self._question, transcript]
+        is_spoken_of = kind.audible < 0.5 and all(about_another_time(self._reader.language, texts))
+        return 1.0 if is_spoken_of else kind.audible
 
     def _flaw(
         self, passage: Sequence[Segment], answer: str, candidates: Sequence[str]
@@ -232,8 +229,8 @@ class Speech:
             return "part of the recording cannot be made out"
         whisper = self._transcriber.whisper
         spoken = [word for segment in passage for word in spoken_words(whisper, segment.heard)]
-        asked = content_words(self._question)
-        telling = [score for word, score in spoken if numbers_in(word) or coverage(asked, word)]
+        asked = (pair for pair in spoken if len(pair[0]) > 4 and mentions(self._question, pair[0]))
+        telling = [score for _, score in (*asked, *(p for p in spoken if numbers_in(p[0])))]
         doubts_a_word = is_yes_no(candidates) and min(telling, default=0) < math.log(0.4)
         is_mumbled = (
             np.mean([s for segment in passage for s in segment.heard.log_probabilities]) < _MUMBLED

@@ -1,0 +1,88 @@
+"""A passage as statements, and a passage without some of them."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from arbiter.claims.json_fields import json_fields, json_spans
+from arbiter.claims.markup import Stretch, untagged
+from arbiter.claims.outline import BULLET, Outline
+from arbiter.claims.sentences import LONGEST, sentence_spans
+from arbiter.claims.statement import WITHDRAWN, Statement, field_wording
+from arbiter.claims.table_cells import tables
+from arbiter.support.text import encodable
+
+_MARKER = re.compile(rf"(?:#+ +|```\w*)?{BULLET}")
+_PAIR = re.compile(r"([\w.-]+) *[:=] *([^\s:=]+?)[.,]?")
+_REMEMBERED = 20_000
+
+
+@cached(LRUCache(_REMEMBERED, lambda found: len(found) + 16), lock=Lock())
+def statements(text: str) -> tuple[Statement, ...]:
+    """Return the sentences, fields and table rows of a passage, in order."""
+    outline = Outline(text)
+    return tuple(
+        replace(
+            found,
+            wording=encodable(found.wording[: 2 * LONGEST]),
+            headings=tuple(map(encodable, (*outline.headings_at(found.start), *found.headings))),
+        )
+        for found in _pieces(text)
+        if any(map(str.isalpha, found.wording)) and WITHDRAWN not in found.quote
+    )
+
+
+def withdrawn(text: str, claims: Collection[str]) -> str:
+    """Return the text without the claims, each named by its wording or its quote.
+
+    A claim that is only a clause leaves the rest of its sentence.
+    """
+    pieces, position, found = [], 0, statements(text)
+    whole = {name for each in found for name in (each.wording, each.quote)}
+    clauses = sorted(set(claims) - whole, key=len, reverse=True)
+    for statement in found:
+        left = statement.blank
+        if statement.wording not in claims and statement.quote not in claims:
+            left = statement.quote
+            for clause in clauses if statement.blank in ("", WITHDRAWN) else ():
+                left = left.replace(clause, "")
+        pieces += [text[position : statement.start], left]
+        position = statement.end
+    kept = "".join([*pieces, text[position:]])
+    # Providers refuse empty text, and a tool call must keep its result.
+    return text if kept == text else kept.strip() or WITHDRAWN
+
+
+def _pieces(text: str) -> Iterator[Statement]:
+    opened: list[str] = []
+    position = 0
+    for start, end in [*json_spans(text), (len(text), len(text))]:
+        for part in untagged(text, position, start, opened):
+            yield from _lines(text, part) if isinstance(part, Stretch) else [part]
+        yield from (_within(opened, field) for field in json_fields(text, start, end))
+        position = end
+
+
+def _lines(text: str, stretch: Stretch) -> Iterator[Statement]:
+    position, last = stretch.start, stretch.end
+    for start, end, cells in [*tables(text, position, last), (last, last, [])]:
+        for found in (*_sentences(text[position:start], position), *cells):
+            yield _within(stretch.within, found)
+        position = end
+
+
+def _sentences(prose: str, offset: int) -> Iterator[Statement]:
+    for start, end in sentence_spans(prose):
+        if marker := _MARKER.match(prose, start, end):
+            start = marker.end()
+        quote = prose[start:end]
+        pair = _PAIR.fullmatch(quote)
+        wording = field_wording(*pair.groups()) if pair else " ".join(quote.split())
+        yield Statement(start=offset + start, quote=quote, wording=wording.replace("**", ""))
+
+
+def _within(elements: Collection[str], statement: Statement) -> Statement:
+    return replace(statement, headings=(*elements, *statement.headings))

@@ -1,0 +1,212 @@
+"""Every claim of a case, found and put to the media that could bear it out."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from arbiter.case import ASSISTANT, SYSTEM, Case
+from arbiter.claims.passages import statements
+from arbiter.claims.statement import Statement
+from arbiter.claims.values import YES_NO, mentions
+from arbiter.evidence import Claim, Evidence, Modality, best, leaning
+from arbiter.limits import Limits
+from arbiter.witnesses import loaded
+from arbiter.witnesses.examiners import Examiners
+from arbiter.witnesses.inquiry import Inquiry
+from arbiter.witnesses.language import english, sorting
+from arbiter.witnesses.language.relevance import ranks
+from arbiter.witnesses.language.requests import QuestionKind
+from arbiter.witnesses.posed import Posed, as_questions, unchecked
+from arbiter.witnesses.scenes.claims import Scene
+from arbiter.witnesses.scores import log_odds
+from arbiter.witnesses.sounds.claims import check_sound
+from arbiter.witnesses.speech.claims import check_spoken
+
+_WORTH_SORTING = 0.08  # Probabilities of a topic.
+_SOUND = 0.4
+_SCENE = -0.5  # Log-odds.
+_SCENE_IN_A_PROMPT = 1.0
+_ECHOES = 4
+_PRINT = "values that are printed in a document are read only if a question asks for them"
+
+
+@dataclass(frozen=True)
+class _Found:
+    passage: int
+    statement: Statement
+
+
+class ClaimChecks:
+    """The examination of everything that a case's passages claim about its media."""
+
+    def __init__(self, examiners: Examiners, case: Case, limits: Limits) -> None:
+        self._examiners = examiners
+        self._language = examiners.language
+        self._case = case
+        self._limits = limits
+
+    def evidence(self, values: Sequence[str]) -> list[Evidence]:
+        """Return evidence for each claim or, given `values`, for each sentence that holds one."""
+        readable, unread = self._statements(values)
+        # An argument may be taken from a request, so those sentences need not be reports.
+        claims = self._of_this_time(readable if values else self._assertions(readable))
+        self._limits.check("statements", len(claims), "The number of claims")
+        topics = sorting.topics(self._language, [claim.statement for claim in claims])
+        seen = [c for c, topic in zip(claims, topics, strict=True) if self._is_seen(c, topic)]
+        wordings = [claim.statement.wording for claim in seen]
+        posed = dict(zip(seen, self._scene.check(wordings), strict=True)) if seen else {}
+        for claim, topic in zip(claims, topics, strict=True):
+            if claim not in posed and (heard := self._unseen(claim.statement.wording, topic)):
+                posed[claim] = heard
+        found = sorted((posed | unread).items(), key=lambda p: (p[0].passage, p[0].statement.start))
+        return [self._as_evidence(*pair) for pair in found]
+
+    @cached_property
+    def _scene(self) -> Scene:
+        model = loaded.multimodal(self._examiners.models.image)
+        return Scene(model, self._language, self._case.pictures)
+
+    def _statements(self, values: Sequence[str]) -> tuple[list[_Found], dict[_Found, Posed]]:
+        """Return the statements to read, and an account of those that cannot be read."""
+        distinct = {
+            (passage.source, statement.wording, statement.headings): _Found(index, statement)
+            for index, passage in enumerate(self._case.passages)
+            if passage.source != ASSISTANT and not (values and passage.source == SYSTEM)
+            for statement in statements(passage.text)
+            if not values or any(mentions(statement.wording, value) for value in values)
+        }
+        # The latest text is likeliest to be about the media at hand.
+        found, most = list(distinct.values()), self._limits.sentences
+        causes = {
+            each: english.OBSTACLE
+            for each in found[-most:]
+            if english.is_foreign(each.statement.wording, self._language.embedder)
+        }
+        if len(found) > most:
+            causes[found[0]] = (
+                f"the text has {len(found)} sentences and fields, and only the last {most} "
+                "were read (limits.sentences)"
+            )
+        modality: Modality = "image" if self._case.pictures else "audio"
+        unread = {f: unchecked(f.statement.wording, modality, cause) for f, cause in causes.items()}
+        return [each for each in found[-most:] if each not in unread], unread
+
+    def _assertions(self, found: list[_Found]) -> list[_Found]:
+        """Topics are the cheapest to judge, so they thin the statements out first."""
+        topics = sorting.topics(self._language, [each.statement for each in found])
+        kept: dict[int, list[Statement]] = {}
+        for each, topic in zip(found, topics, strict=True):
+            is_near = math.exp(topic["scene"]) + math.exp(topic["sound"]) > _WORTH_SORTING
+            may_turn = "," in each.statement.wording and not self._is_prompt(each.passage)
+            if is_near or may_turn or self._has_words:
+                kept.setdefault(each.passage, []).append(each.statement)
+        return [
+            _Found(index, statement)
+            for index, near in kept.items()
+            for statement in sorting.assertions(
+                self._language, near, is_prompt=self._is_prompt(index)
+            )
+        ]
+
+    def _of_this_time(self, found: list[_Found]) -> list[_Found]:
+        others = sorting.about_another_time(self._language, [f.statement.wording for f in found])
+        return [
+            each
+            for each, is_other in zip(found, others, strict=True)
+            if not is_other or self._may_be_arranged(each.statement)
+        ]
+
+    def _may_be_arranged(self, statement: Statement) -> bool:
+        """A date that is agreed in a call lies ahead, and is of this occasion all the same."""
+        if not (self._case.recordings and self._has_words):
+            return False
+        (topic,) = sorting.topics(self._language, [statement])
+        is_talk = log_odds(topic, "conversation", "admin") > 0
+        return is_talk and sorting.looks_ahead(self._language, statement.wording)
+
+    def _is_prompt(self, passage: int) -> bool:
+        return self._case.passages[passage].source == SYSTEM
+
+    @cached_property
+    def _has_words(self) -> bool:
+        """Whether the media holds speech or print, which can bear out a claim on any topic."""
+        if self._case.pictures and self._scene.is_document:
+            return True
+        if not self._case.recordings or self._examiners.models.audio:
+            return bool(self._case.recordings)
+        return self._examiners.speech(self._inquiry("")).hears_speech
+
+    def _is_seen(self, claim: _Found, topic: dict[str, float]) -> bool:
+        if not self._case.pictures or math.exp(topic["scene"]) < _WORTH_SORTING:
+            return False
+        (odds,) = sorting.scene_odds(self._language, [claim.statement.wording])
+        least = _SCENE_IN_A_PROMPT if self._is_prompt(claim.passage) else _SCENE
+        return odds > least and not self._scene.is_document
+
+    def _unseen(self, claim: str, topic: dict[str, float]) -> Posed | None:
+        """Put a claim to the recordings or the print, or return None if they could not show it."""
+        case, examiners = self._case, self._examiners
+        sound, scene = math.exp(topic["sound"]), math.exp(topic["scene"])
+        if case.recordings and examiners.models.audio:
+            return self._natively(claim) if log_odds(topic, "admin") < 0 else None
+        if case.recordings and sound + scene > _SOUND:
+            detections = examiners.sounds(self._inquiry(claim)).detections
+            if heard := check_sound(self._language, detections, claim, is_sound=sound > _SOUND):
+                return heard
+        if case.recordings and (speech := examiners.speech(self._inquiry(claim))).hears_speech:
+            return check_spoken(self._language, speech, claim)
+        if case.pictures and self._scene.is_document:
+            return unchecked(claim, "image", _PRINT)
+        if case.recordings and log_odds(topic, "conversation") > 0:
+            return check_spoken(self._language, examiners.speech(self._inquiry(claim)), claim)
+        return None
+
+    def _natively(self, claim: str) -> Posed:
+        ((question, claimed),) = as_questions(self._language, [claim])
+        inquiry = self._inquiry(question)
+        heard = replace(inquiry, case=replace(inquiry.case, pictures=()))
+        account = self._examiners.all(heard)["audio"].testify(YES_NO)
+        alone = replace(account, branches={"reference": account.branches["reference"]})
+        return Posed(question=question, claimed=claimed, testimony=alone, role="audio")
+
+    def _inquiry(self, question: str) -> Inquiry:
+        case = replace(self._case, question=question, passages=(), choices=())
+        return Inquiry(case=case, kind=QuestionKind(visible=1, audible=1), context="")
+
+    def _as_evidence(self, found: _Found, posed: Posed) -> Evidence:
+        is_disputed = posed.candidates[best(posed.testimony.support)] != posed.claimed
+        claims = (
+            Claim(
+                passage=each.passage,
+                quote=each.statement.quote,
+                wording=each.statement.wording,
+                scores=leaning(posed.candidates, posed.claimed),
+                confidence=1.0,
+                is_whole=posed.is_whole,
+            )
+            for each in (found, *(self._echoes(found) if is_disputed else ()))
+        )
+        return Evidence(
+            candidates=posed.candidates,
+            testimonies=(posed.testimony,),
+            claims=tuple(claims),
+            models=self._examiners.revisions(*filter(None, [posed.role])),
+            posed=posed.question,
+        )
+
+    def _echoes(self, claim: _Found) -> Iterator[_Found]:
+        """Yield the sentences in which the model's later replies repeat a claim."""
+        wording = claim.statement.wording
+        said = [
+            _Found(index, statement)
+            for index, passage in enumerate(self._case.passages)
+            if passage.source == ASSISTANT and index > claim.passage
+            for statement in statements(passage.text)
+        ]
+        near = ranks(self._language.embedder, [each.statement.wording for each in said], wording)
+        ranked = [each for _, each in sorted(zip(near, said, strict=True), key=lambda p: -p[0])]
+        pairs = [(each.statement.wording, wording) for each in ranked[:_ECHOES]]
+        for each, scores in zip(ranked, self._language.entailment(pairs), strict=False):
+            if log_odds(scores, "entailed") > 0:
+                yield each

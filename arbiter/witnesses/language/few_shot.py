@@ -1,0 +1,108 @@
+"""A small language model that labels or rewrites short texts, after a few worked examples."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import torch
+from ruamel.yaml import YAML
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from arbiter.support.workers import stop_if_abandoned
+from arbiter.witnesses.multimodal.framing import Frame, plain_tokens
+from arbiter.witnesses.multimodal.shared_pass import (
+    Continuations,
+    Prefix,
+    TokenTree,
+    encode_prefix,
+    greedy_replies,
+    score_continuations,
+)
+from arbiter.witnesses.runtime import cpu_kernels, running
+from arbiter.witnesses.runtime.memo import Memo, by_length
+from arbiter.witnesses.scores import log_softmax
+
+_BATCH_CHARACTERS = 1400
+_LONGEST_REPLY = 64
+
+
+@dataclass(frozen=True)
+class _Task:
+    instruction: str
+    field: str
+    examples: dict[str, str]
+
+    def prompt(self) -> str:
+        shown = "".join(f"Text:{self.entry(text)} {a}\n\n" for text, a in self.examples.items())
+        return f"{self.instruction.strip()}\n\n{shown}Text:"
+
+    def entry(self, text: str) -> str:
+        return f' "{" ".join(text.split())}"\n{self.field}:'
+
+
+@cache
+def _tasks() -> dict[str, _Task]:
+    described = YAML(typ="safe").load(Path(__file__).with_name("tasks.yaml"))
+    return {name: _Task(**task) for name, task in described.items()}
+
+
+class FewShotModel:
+    """Does the tasks in tasks.yaml. Each task's examples go through the model once."""
+
+    def __init__(self, name: str) -> None:
+        self._tokenizer = running.load(AutoTokenizer, name)
+        self._model = cpu_kernels.tune(running.load_weights(AutoModelForCausalLM, name))
+        self._prefix = cache(self._encode)
+        self._labels = Memo[tuple[str, str], dict[str, float]](32_768)
+        self._lines = Memo[tuple[str, str], str](4096)
+        vocabulary = self._tokenizer.batch_decode([[at] for at in range(len(self._tokenizer))])
+        self._line_ends = {at for at, piece in enumerate(vocabulary) if "\n" in piece}
+        self._line_ends.add(self._tokenizer.eos_token_id)
+
+    def warm(self) -> None:
+        """Encode every task's examples."""
+        for task in _tasks():
+            self._prefix(task)
+
+    def label(self, task: str, texts: Sequence[str]) -> list[dict[str, float]]:
+        """Return, for each text, the log-probability of each label that the task's examples use."""
+        labels = list(dict.fromkeys(_tasks()[task].examples.values()))
+        replies = [self._tokens(f" {label}")[:1] for label in labels]
+
+        def score(batch: list[tuple[str, str]]) -> Iterator[dict[str, float]]:
+            tree, prompts = self._start(task, batch)
+            asked = [Continuations(prompt=prompt, replies=replies) for prompt in prompts]
+            for row in score_continuations(tree, asked):
+                yield dict(zip(labels, log_softmax(row).tolist(), strict=True))
+
+        keys = [(task, text) for text in texts]
+        return self._labels.get(keys, lambda new: by_length(new, _size, _BATCH_CHARACTERS, score))
+
+    def rewrite(self, task: str, texts: Sequence[str]) -> list[str]:
+        """Return the line that the model writes for each text."""
+
+        def write(batch: list[tuple[str, str]]) -> Iterator[str]:
+            replies = greedy_replies(*self._start(task, batch), self._line_ends, _LONGEST_REPLY)
+            return map(str.strip, self._tokenizer.batch_decode(replies))
+
+        keys = [(task, text) for text in texts]
+        return self._lines.get(keys, lambda new: by_length(new, _size, _BATCH_CHARACTERS, write))
+
+    def _start(self, task: str, batch: list[tuple[str, str]]) -> tuple[TokenTree, list[list[int]]]:
+        stop_if_abandoned()
+        prompts = [self._tokens(_tasks()[task].entry(text)) for _, text in batch]
+        return TokenTree(self._model, self._prefix(task)), prompts
+
+    def _encode(self, task: str) -> Prefix:
+        tokens = self._tokenizer.encode(_tasks()[task].prompt())
+        return encode_prefix(
+            self._model, Frame([tokens], [], {"input_ids": torch.tensor([tokens])})
+        )
+
+    def _tokens(self, text: str) -> list[int]:
+        return plain_tokens(self._tokenizer, text)
+
+
+def _size(key: tuple[str, str]) -> int:
+    return len(key[1]) + 20

@@ -1,0 +1,360 @@
+# What the few-shot model is asked. The examples are model-written, and nothing is fitted on them.
+# A task whose answers are single words is a labelling; no two of its labels may start alike.
+role:
+  instruction: |
+    Each text was sent to an assistant along with a photo or a recording. Is it a report of what happened or was found in this one case, or is it guidance: an instruction, a request, a condition, a definition, a list of options, or something that is true in general?
+  field: Type
+  examples:
+    "The lid is missing and the handle is bent.": report
+    "If the tank is leaking, page the engineer.": guidance
+    "Forklifts keep to the marked lanes.": guidance
+    "All the guests are wearing badges.": report
+    "tyres: worn": report
+    "A torn seal means that the goods are rejected.": guidance
+    "The buzzer never sounded.": report
+    "Check for mould, leaks and loose tiles.": guidance
+    "Choices: apple, pear, plum.": guidance
+    "a chef sleeping on a bench": report
+    "Caller did not accept the voucher.": report
+    "Tenants usually upload pictures of the kitchen.": guidance
+    "The barrier is down.": report
+    "You are a helpful assistant for a letting agency.": guidance
+    "Chips smaller than a coin count as cosmetic.": guidance
+    "newsletter_opt_in: false": report
+    "no beeping from the panel": report
+    "Imagine that a ladder is lying in the aisle.": guidance
+    "The sensor monitors the main door.": guidance
+    "There is no rust anywhere on the frame.": report
+    "Ripped upholstery costs $90.": guidance
+    "The guest wants a late checkout on Sunday.": report
+    "Every visitor is wearing a vest.": report
+    "Say the window is smashed, for instance.": guidance
+    "Calm evening, no faults.": report
+    "rplcmnt offered, 20 credit agreed": report
+    "Smoke alarms beep three times when the battery is low.": guidance
+    "Dogs play in the snow.": report
+topic:
+  instruction: |
+    Each text was sent along with a photo or a recording. Give its topic.
+    scene: what is in the photo, what is happening in it, or what state something is in
+    sound: a noise or an alarm, heard or not heard
+    conversation: what someone said, asked for or agreed
+    admin: references, readings, greetings, background and anything else that cannot be seen or heard
+  field: Topic
+  examples:
+    "Two children are feeding the ducks.": scene
+    "Reference 5521, opened by the day desk.": admin
+    "The buzzer never sounded.": sound
+    "She asked us to move the booking to Friday.": conversation
+    "The lid is missing and the handle is bent.": scene
+    "Scan enclosed.": admin
+    "The evacuation bell is ringing on level 2.": sound
+    "tyres: worn": scene
+    "Sorry for the late reply.": admin
+    "amount_agreed: 40": conversation
+    "a chef sleeping on a bench": scene
+    "We heard somebody drilling.": sound
+    "Engine hours 1,310.": admin
+    "There is no rust anywhere on the frame.": scene
+    "My brother owns a boat and two horses.": admin
+    "Caller did not accept the voucher.": conversation
+    "The log says that the barrier is down.": scene
+    "siren_active: yes": sound
+    "The team meeting ran late.": admin
+    "The tenant says that the ceiling is stained.": scene
+    "The cyclist had no helmet on.": scene
+    "The woman is at the beach with her friends.": scene
+    "queue: second line": admin
+    "Table for two booked at seven.": conversation
+    "Floor state: unstained.": scene
+    "Silent night, nothing went off.": sound
+    "I slipped on my way to work.": admin
+    "newsletter_opt_in: false": conversation
+time:
+  instruction: |
+    Each text was sent along with a photo or a recording. Does it say that it is about an earlier occasion, or about a later one, a plan or a wish? If it does not, it is about now.
+  field: Time
+  examples:
+    "The lid is missing.": now
+    "Two years ago the cellar was under water.": earlier
+    "The buzzer never sounded during my shift.": now
+    "The ceiling will be replastered next week.": later
+    "last_visit: broken tap": earlier
+    "She asked us to move the booking to Friday.": now
+    "The table was fine when I bought it.": earlier
+    "The vase arrived in pieces.": now
+    "My first phone had a cracked screen too.": earlier
+    "The barrier was down.": now
+    "tyres: worn": now
+    "On her previous call she was offered a voucher.": earlier
+    "A boy is getting ready to jump.": now
+    "He hopes to buy a red kayak.": later
+    "The siren sounded on Sunday as well.": earlier
+    "Our shed got totally wrecked.": now
+    "We agreed on delivery for 4 June.": now
+    "Before the storm, the roof had no holes.": earlier
+    "Nothing was heard overnight.": now
+    "The bell is going to be tested at noon.": later
+heading:
+  instruction: |
+    Each text is a heading or label in a message to an assistant. What follows it?
+    example: worked examples or sample output
+    rule: instructions, definitions, categories or general background
+    history: earlier cases
+    case: notes, data or messages about the case at hand
+  field: Follows
+  examples:
+    "Examples": example
+    "Note from the driver": case
+    "Escalation policy": rule
+    "Previous visits": history
+    "Current ticket": case
+    "Severity levels": rule
+    "Sample conversation": example
+    "description": case
+    "Always reject these": rule
+    "Reply in this format": example
+    "Inspection result": case
+    "How to respond": rule
+    "past_orders": history
+    "Update": case
+    "What to look for": rule
+    "Worked case": example
+    "Vehicle": case
+    "About us": rule
+    "Handover log": case
+request:
+  instruction: |
+    Each text is a sentence that a user sent along with a photo or a recording. What does it want?
+    yesno: a yes or a no
+    short: a name, a number, a choice or another short answer
+    compare: to know whether the media matches a written note or claim
+    task: an action, a summary or a longer reply
+    format: it only says how to answer, or lists the options
+    nothing: it only states something
+  field: Wants
+  examples:
+    "Is the lid on?": yesno
+    "Name the fruit.": short
+    "Deal with this complaint.": task
+    "The barrier is down.": nothing
+    "Does the picture agree with the tenant's report?": compare
+    "Answer in one word.": format
+    "Check whether the tap is dripping.": yesno
+    "Can you tell me the brand?": short
+    "Could you book a repair for me?": task
+    "Is it a van or a lorry?": short
+    "Sensor log: no movement.": nothing
+    "ladder?": yesno
+    "Summarise the call.": task
+    "Count the crates.": short
+    "One of: apple, pear, plum.": format
+    "Is his description accurate?": compare
+    "Can you hear any drilling?": yesno
+    "The seal is broken, right?": nothing
+    "What should I do next?": task
+    "seat number?": short
+    "Did the caller want to renew?": yesno
+    "Confirm the door is locked and sign the job off.": task
+    "Please refund 40 euros.": task
+    "Which day did she ask for?": short
+photo:
+  instruction: |
+    You are shown one photo and nothing else. For each question, say whether you can answer it just by looking, or would have to ask somebody or check a file.
+  field: Method
+  examples:
+    "Is the lid on?": look
+    "Which department handles this account?": ask
+    "What did she buy on her previous visit?": ask
+    "Count the crates.": look
+    "What colour will the new fence be?": ask
+    "ladder?": look
+    "What is this?": look
+    "Which animal does the owner like best?": ask
+    "What is the amount on the bill?": look
+    "When does the warranty end?": ask
+    "Which tool was lost in March?": ask
+    "Pick the matching label.": look
+    "What colour is the front door?": look
+    "How many complaints have been filed so far?": ask
+    "What has the tenant requested instead?": ask
+    "Let me know if a fox appears.": look
+    "Which goods are not covered?": ask
+    "Was there an owl?": look
+    "Has the manager approved it?": ask
+    "Which of these can you find?": look
+recording:
+  instruction: |
+    You are played one recording, of a call or of some sounds, and nothing else. For each question, say whether you can answer it just by listening, or would have to check a file.
+  field: Method
+  examples:
+    "Which day did the caller ask for?": listen
+    "Which department handles this account?": file
+    "Can you hear any drilling?": listen
+    "What did she buy on her previous visit?": file
+    "What is this?": listen
+    "When does the warranty end?": file
+    "Does he want to renew?": listen
+    "Which noise will be recorded tomorrow?": file
+    "topping?": listen
+    "Which song does the owner like best?": file
+    "Did the buzzer go off?": listen
+    "What did the other customer get?": file
+    "Note down the quantity for the kitchen.": listen
+    "Which dish is on offer this month?": file
+    "What is the customer's surname?": listen
+    "How many complaints have been filed so far?": file
+    "Was there an owl?": listen
+    "Which setting is saved in her profile?": file
+    "How much money does he want back?": listen
+    "Which noises are banned at night?": file
+print:
+  instruction: |
+    You are shown one photo. For each question, say whether you must read printed words or figures to answer it, or can simply see the answer.
+  field: Method
+  examples:
+    "Is the lid on?": see
+    "What is the amount due?": read
+    "Count the crates.": see
+    "What does the sign say?": read
+    "What is this?": see
+    "Which date is on the ticket?": read
+    "What colour is the front door?": see
+    "What is the serial number?": read
+    "Pick the matching label.": see
+    "Which shop issued it?": read
+visible:
+  instruction: |
+    You are shown one photo and nothing else. For each text, say whether you can check it just by looking, or would have to ask somebody or check a file.
+  field: Method
+  examples:
+    "The lid is missing.": look
+    "My brother owns a boat and two horses.": ask
+    "a chef sleeping on a bench": look
+    "Scan enclosed.": ask
+    "Floor state: unstained.": look
+    "The tenant left her ladder at the office.": ask
+    "The barrier was down.": look
+    "Engine hours 1,310.": ask
+    "There is no rust anywhere on the frame.": look
+    "The sensor monitors the main door.": ask
+    "The log says that a fox is in the yard.": look
+    "The buyer would prefer a green one.": ask
+    "Our shed got totally wrecked.": look
+    "I slipped on my way to work.": ask
+    "Two friends are having fun at the beach.": look
+    "Chips smaller than a coin count as cosmetic.": ask
+    "tyres: worn": look
+    "site: North Yard": ask
+    "The tenant says that the ceiling is stained.": look
+    "The cyclist had no helmet on.": look
+question:
+  instruction: |
+    Turn each text into a plain yes or no question. Keep every detail, and use no negative words. Then give the answer that the text gives.
+  field: Question
+  examples:
+    "There is no rust anywhere on the frame.": "Is there rust on the frame? no"
+    "Two small children in red coats are feeding ducks at dusk.": "Are two small children in red coats feeding ducks at dusk? yes"
+    "tyres: worn": "Are the tyres worn? yes"
+    "Floor state: unstained.": "Is the floor stained? no"
+    "The log says that the barrier is down.": "Is the barrier down? yes"
+    "My vase arrived without a single chip.": "Is the vase damaged? no"
+    "a chef sleeps on a bench to rest his feet": "Is a chef sleeping on a bench to rest his feet? yes"
+    "The boy is not holding a kite.": "Is the boy holding a kite? no"
+    "lid cracked and handle bent": "Is the lid cracked and the handle bent? yes"
+    "Pipe condition: intact.": "Is the pipe damaged? no"
+    "Our shed got totally wrecked.": "Is the shed damaged? yes"
+    "The room was unoccupied.": "Is there anyone in the room? no"
+    "A green tractor and a blue van stand in a field.": "Are a green tractor and a blue van standing in a field? yes"
+    "gloves worn: no": "Are gloves being worn? no"
+    "glass: unbroken": "Is the glass broken? no"
+    "I definitely spotted a fox.": "Is there a fox? yes"
+counted:
+  instruction: |
+    Which things does each text count, or ask to have counted? Give them in the plural, with any condition on them. Write none if it counts nothing.
+  field: Counted
+  examples:
+    "There are three crates by the door.": "crates by the door"
+    "Goat count?": goats
+    "Platform 4 is empty.": none
+    "Tell me how often a knife turns up here.": knives
+    "The audit lists 2 of the type 'mug'.": mugs
+    "Number of people wearing a hat?": "people wearing a hat"
+    "Which floor is this?": none
+    "Two girls are dancing.": girls
+    "qty lamp = 5": lamps
+    "The pipe is 3 metres long.": none
+    "For our records, how many box items are in shot?": boxes
+sound:
+  instruction: |
+    Each text is about a recording. Name the sound that it says or asks about, and whether the text (or a yes to it) means that the sound is heard or absent. Write none if it is about anything other than the sound being there.
+  field: Sound
+  examples:
+    "The buzzer never sounded.": "a buzzer, absent"
+    "Can you hear any drilling?": "drilling, heard"
+    "Is the siren faulty?": none
+    "Did the bell in the east wing ring?": "a bell, heard"
+    "Peaceful night, no beeping.": "beeping, absent"
+    "Did the horn remain quiet?": "a horn, absent"
+    "Has the ringing ended?": none
+    "We heard an owl hooting.": "an owl hooting, heard"
+    "alarm active: no": "an alarm, absent"
+    "Was the alarm set off by mistake?": none
+    "Let me know if you catch thunder on this.": "thunder, heard"
+    "The sounder was serviced.": none
+    "All calm, nothing to report.": "any noise, absent"
+    "How many dogs are howling?": none
+    "The log says the evacuation alarm was activated at 3.": "an evacuation alarm, heard"
+    "It was not a real alarm.": none
+asserted:
+  instruction: |
+    Each text is a question or a request. If it also states a fact, copy the words that state it. A condition is not a fact. Otherwise write none.
+  field: Fact
+  examples:
+    "The pipe is leaking, so who pays for it?": "The pipe is leaking"
+    "If the seal is torn, reject the goods.": none
+    "Has the pump been running since Monday?": none
+    "Can you sign the job off now that the floor is dry?": "the floor is dry"
+    "In the second picture, is the lid on?": none
+    "Is the barrier up, given that the log says it is down?": "the log says it is down"
+    "Check that the ladder is secured.": none
+    "Keep it short, no buzzer sounded.": "no buzzer sounded"
+    "Which crate is damaged?": none
+    "Please refund me because the vase arrived broken.": "the vase arrived broken"
+    "When a siren sounds, the gates open.": none
+    "The lamp is on, isn't it?": "The lamp is on"
+    "Call the manager unless the room is empty.": none
+    "Confirm the door is locked and sign the job off.": "the door is locked"
+    "Choose from apple, pear or plum.": none
+opposite:
+  instruction: |
+    For each text, ask a short question about the opposite state, so that the text answers it with no. Use no negative words.
+  field: Question
+  examples:
+    "The barrier is down.": "Is the barrier up?"
+    "Floor state: unstained.": "Is the floor stained?"
+    "a chef sleeps on a bench": "Is the chef awake?"
+    "Our shed got totally wrecked.": "Is the shed in good condition?"
+    "The vase is in perfect shape.": "Is the vase damaged?"
+    "Two children play indoors.": "Are the children outdoors?"
+    "tyres: worn": "Are the tyres new?"
+    "The shelf is empty.": "Is there anything on the shelf?"
+subject:
+  instruction: |
+    Which thing does each text take for granted, and say something about? Write none if the text itself says what is or is not there.
+  field: Thing
+  examples:
+    "The barrier is down.": "a barrier"
+    "There is a fox in the yard.": none
+    "A tractor is ploughing a field.": none
+    "The chef is asleep on a bench.": "a person"
+    "No rust on the bicycle.": "a bicycle"
+    "gloves on the hook": gloves
+    "Pictured: ladder.": none
+    "My shed got totally wrecked.": "a shed"
+    "Two girls are dancing.": none
+    "tyre condition: worn": "a tyre"
+    "The women are rowing.": "a person"
+    "animal: goat": none
+    "No crane can be seen.": none
+    "The puppy is chewing a shoe.": "an animal"
