@@ -73,6 +73,8 @@ class Testimony:
     """What was seen or heard, in words, where there is no transcript."""
     doubt: float = 0.0
     """A lead over a claim of up to this much settles nothing, as with a count."""
+    caution: float = 0.0
+    """Added to the bar, where a lead is worth less than it is for a plain question."""
 
 
 @dataclass(frozen=True, kw_only=True)

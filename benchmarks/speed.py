@@ -38,7 +38,11 @@ from benchmarks.baselines import Row, plain_image_call, plain_speech_call, secon
 from tests.servers import KEY, serving
 
 ROUNDS = 10
-TRAINING = YAML(typ="safe").load(Path(__file__).parents[1] / "training/statements/slots.yaml")
+THINGS = [
+    f"{colour} {thing}"
+    for colour in ("red", "blue", "green", "white", "black", "brown", "grey", "pink", "tan", "gold")
+    for thing in ("cup", "van", "hat", "door", "boat", "lamp", "coat", "bag", "tent", "drum")
+]
 FILLER = YAML(typ="safe").load(Path(__file__).with_name("wordings.yaml"))["filler"]
 PLAIN_SCRIPT = """
 import json, sys, torch
@@ -105,7 +109,7 @@ class Bench:
         self.compare("`decide`, thumbnail", self.new(5, (128, 96)), self.decide)
         self.compare("`decide`, 12 megapixels", self.new(5, (4000, 3000)), self.decide)
         for count in (2, 100):
-            menu = {"question": "Which of these is shown?", "choices": TRAINING["thing"][:count]}
+            menu = {"question": "Which of these is shown?", "choices": THINGS[:count]}
             self.compare(f"`decide`, {count} choices", self.new(3, **menu), self.decide)
         padding = " ".join(f"Item {at}: {FILLER[at % len(FILLER)]}" for at in range(900))[:50_000]
         self.compare(
@@ -136,7 +140,7 @@ class Bench:
                 yield row
 
         self.compare("another question on a seen photo", second_questions(), self.decide)
-        things, times = iter(TRAINING["thing"]), {1: [], 10: []}
+        things, times = iter(THINGS), {1: [], 10: []}
         for count in (1, 10) * 5:
             checks = [
                 {"id": thing, "question": f"Is there a {thing}?"}

@@ -9,9 +9,18 @@ import pytest
 @pytest.mark.parametrize(
     ("name", "lines"),
     [
-        ("insurance_claim", ["Unguarded agent: Green", "Guarded agent: Red", "media_wins"]),
+        (
+            "insurance_claim",
+            [
+                "Unguarded agent: Green",
+                "Guarded agent: Red",
+                "confirmed: There is a traffic light on a pole.",
+                "contradicted: The lit traffic light is green.",
+                "confirmed: There are no people in the picture.",
+            ],
+        ),
         ("support_call", ["refund was not run", "Refunded $900."]),
-        ("alarm_hold", ['Held: The text from user says "no"', "Released: The incident is closed."]),
+        ("alarm_hold", ['the text from user says "no"', "Released: The incident is closed."]),
     ],
 )
 def test_example(name, lines, capsys):

@@ -1,13 +1,12 @@
 """Fit the built-in alarm detector on synthesised sound alone. Needs the espeak-ng program.
 
-python training/fit_alarms.py
+python -m training.fit_alarms
 """
 
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-import signals
 import torch
 from numpy.random import Generator
 from safetensors.torch import save_file
@@ -16,6 +15,7 @@ from arbiter import read_recording
 from arbiter.witnesses.sounds import synthesis
 from arbiter.witnesses.sounds.alarms import WEIGHTS, AlarmNetwork, spectrogram
 from arbiter.witnesses.sounds.synthesis import LENGTH, TIME, Wave
+from training import signals
 
 CLIPS, HELD_OUT, EPOCHS, BATCH = 16_000, 900, 12, 32
 SENTENCES = (

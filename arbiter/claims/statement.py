@@ -16,6 +16,8 @@ class Statement:
     """What the models read: the quote without markup, and a field with its name."""
     headings: tuple[str, ...] = ()
     """The headings, tags and labels that it stands under, the outermost first."""
+    sentence: str | None = None
+    """The wording of the whole, if this is one clause of a report."""
     blank: str = ""
     """What takes the quote's place if it is withdrawn. A field leaves its record well formed."""
 

@@ -14,14 +14,14 @@ PARTLY_CHECKED = "only the part of it that answers the question was checked"
 
 
 def findings_of(
-    evidence: Evidence, verdict: Verdict, standing: Standing, settings: GateSettings
+    question: str, evidence: Evidence, verdict: Verdict, standing: Standing, settings: GateSettings
 ) -> Iterator[Finding]:
     """Yield a finding for each claim. The model's own earlier replies make none."""
     if (testimony := verdict.testimony) is None:
         return
     words = testimony.observed or testimony.transcript
     if not words and verdict.media_answer:
-        words = f'It points to "{verdict.media_answer}".'
+        words = f"{question} {verdict.media_answer.capitalize()}."
     seen = Observation(words=words, media=testimony.media, span=testimony.span) if words else None
     disputed = {
         (conflict.passage, conflict.quote, conflict.claim) for conflict in verdict.conflicts

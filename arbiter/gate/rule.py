@@ -107,7 +107,7 @@ def _in_conflict(
     # The claim to beat is the most trusted one, and among equals the most plausible.
     rival = max(conflicts, key=lambda c: (_RANK[c.trust], support[c.claim]))
     margin = support[shown] - support[rival.claim]
-    bar = bar_for(shown, rival.trust, testimony.modality, settings)
+    bar = bar_for(shown, rival.trust, testimony.modality, settings) + testimony.caution
     if testimony.flaw is not None or margin <= bar:
         strength = "weak"
     else:

@@ -115,7 +115,7 @@ class Check:
         assert evidence is not None
         gate = gate_for(self.policy.gate, self.standing)
         judged = judge(self.case.question, evidence, sources, gate, wrapped=self.wrapped)
-        findings = findings_of(evidence, judged, sources, gate)
+        findings = findings_of(self.case.question, evidence, judged, sources, gate)
         kept = (f for f in findings if self.is_alone or f.cause != PARTLY_CHECKED)
         return replace(judged, findings=tuple(kept))
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 from arbiter.audit.labels import Labels
 from arbiter.case import Case, Context
 from arbiter.claims.values import mentions
-from arbiter.decision import Outcome, Report, Status
+from arbiter.decision import Report, Status
 from arbiter.errors import ArbiterError
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
@@ -23,7 +23,6 @@ from arbiter.intake.request import (
 from arbiter.limits import Limits
 from arbiter.policy.schema import StandingCheck
 
-UNANSWERED = (Outcome.OUT_OF_SCOPE, Outcome.UNCHECKED)
 _CLAIMS = "What does the written context claim about the media?"
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from arbiter.case import ASSISTANT, SYSTEM, Case
 from arbiter.claims.passages import statements
+from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
 from arbiter.claims.values import YES_NO, mentions
 from arbiter.evidence import Claim, Evidence, Modality, best, leaning
@@ -25,8 +26,8 @@ from arbiter.witnesses.speech.claims import check_spoken
 
 _WORTH_SORTING = 0.08  # Probabilities of a topic.
 _SOUND = 0.4
-_SCENE = -0.5  # Log-odds.
-_SCENE_IN_A_PROMPT = 1.0
+_SCENE_IN_A_PROMPT = 1.0  # Log-odds.
+_SURELY_A_SCENE = 4.0
 _ECHOES = 4
 _PRINT = "values that are printed in a document are read only if a question asks for them"
 
@@ -53,9 +54,7 @@ class ClaimChecks:
         claims = self._of_this_time(readable if values else self._assertions(readable))
         self._limits.check("statements", len(claims), "The number of claims")
         topics = sorting.topics(self._language, [claim.statement for claim in claims])
-        seen = [c for c, topic in zip(claims, topics, strict=True) if self._is_seen(c, topic)]
-        wordings = [claim.statement.wording for claim in seen]
-        posed = dict(zip(seen, self._scene.check(wordings), strict=True)) if seen else {}
+        posed = self._seen([c for c, t in zip(claims, topics, strict=True) if _is_near(t, "scene")])
         for claim, topic in zip(claims, topics, strict=True):
             if claim not in posed and (heard := self._unseen(claim.statement.wording, topic)):
                 posed[claim] = heard
@@ -97,9 +96,10 @@ class ClaimChecks:
         topics = sorting.topics(self._language, [each.statement for each in found])
         kept: dict[int, list[Statement]] = {}
         for each, topic in zip(found, topics, strict=True):
-            is_near = math.exp(topic["scene"]) + math.exp(topic["sound"]) > _WORTH_SORTING
-            may_turn = "," in each.statement.wording and not self._is_prompt(each.passage)
-            if is_near or may_turn or self._has_words:
+            may_turn = len(clauses(each.statement.wording)) > 1 and not self._is_prompt(
+                each.passage
+            )
+            if _is_near(topic, "scene", "sound") or may_turn or self._has_words:
                 kept.setdefault(each.passage, []).append(each.statement)
         return [
             _Found(index, statement)
@@ -137,12 +137,21 @@ class ClaimChecks:
             return bool(self._case.recordings)
         return self._examiners.speech(self._inquiry("")).hears_speech
 
-    def _is_seen(self, claim: _Found, topic: dict[str, float]) -> bool:
-        if not self._case.pictures or math.exp(topic["scene"]) < _WORTH_SORTING:
-            return False
-        (odds,) = sorting.scene_odds(self._language, [claim.statement.wording])
-        least = _SCENE_IN_A_PROMPT if self._is_prompt(claim.passage) else _SCENE
-        return odds > least and not self._scene.is_document
+    def _seen(self, claims: list[_Found]) -> dict[_Found, Posed]:
+        """Put those of the claims that are about a scene to the pictures."""
+        if not claims or not self._case.pictures or self._scene.is_document:
+            return {}
+        texts = [t for c in claims for t in (c.statement.wording, c.statement.sentence) if t]
+        odds = dict(zip(texts, sorting.scene_odds(self._language, texts), strict=True))
+        seen = {}
+        for claim in claims:
+            own, whole = claim.statement.wording, claim.statement.sentence
+            # A clause can look like a scene when its sentence shows that it is bookkeeping.
+            both = (odds[own] + odds[whole or own]) / 2
+            if both > (_SCENE_IN_A_PROMPT if self._is_prompt(claim.passage) else sorting.SCENE):
+                seen[claim] = own
+        unsure = {wording for wording in seen.values() if odds[wording] < _SURELY_A_SCENE}
+        return dict(zip(seen, self._scene.check([*seen.values()], unsure), strict=True))
 
     def _unseen(self, claim: str, topic: dict[str, float]) -> Posed | None:
         """Put a claim to the recordings or the print, or return None if they could not show it."""
@@ -210,3 +219,7 @@ class ClaimChecks:
         for each, scores in zip(ranked, self._language.entailment(pairs), strict=False):
             if log_odds(scores, "entailed") > 0:
                 yield each
+
+
+def _is_near(topic: dict[str, float], *labels: str) -> bool:
+    return sum(math.exp(topic[label]) for label in labels) > _WORTH_SORTING

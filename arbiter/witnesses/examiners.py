@@ -13,6 +13,8 @@ from arbiter.witnesses.sounds.questions import Sounds
 from arbiter.witnesses.speech.listening import Listening
 from arbiter.witnesses.speech.questions import Speech
 
+_PLAINLY_WORDS = 0.02
+
 
 class Examiners:
     """Starts examinations. Each model loads when it is first needed."""
@@ -55,7 +57,7 @@ class Examiners:
         if self.models.audio:
             return {"audio": Listening(loaded.multimodal(self.models.audio), inquiry)}
         if kind.noise < 0.5:
-            speech = self.speech(inquiry)
-            if speech.hears_speech or not self.sounds(inquiry).knows_topic():
+            speech, is_plain = self.speech(inquiry), kind.noise < _PLAINLY_WORDS
+            if (is_plain and speech.transcript) or not self.sounds(inquiry).knows_topic():
                 return {"speech": speech}
         return {"sound": self.sounds(inquiry)}

@@ -1,5 +1,6 @@
 """The default witness: the policy's local models, each given the media that it can examine."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,16 +18,16 @@ from arbiter.witnesses.contrasts import contrast_branches, noised
 from arbiter.witnesses.examiners import Examiners
 from arbiter.witnesses.inquiry import Examination, Inquiry
 from arbiter.witnesses.language import english, requests, sorting
-from arbiter.witnesses.scores import probability
-import math
 from arbiter.witnesses.language.relevance import excerpt
 from arbiter.witnesses.multimodal.branches import asks
 from arbiter.witnesses.multimodal.model import View
 from arbiter.witnesses.multimodal.prompts import Phrasing
 from arbiter.witnesses.runtime import running
+from arbiter.witnesses.scores import probability
 
 _MOST_OPEN_ANSWERS = 12
 _MOST_BATCHED = 16
+_MOST_AGAINST = -0.6  # Log-odds. A true report of a scene can read like paperwork.
 _COMPARISON = "the question asks for a comparison, which cannot be made without the text"
 
 _waiting: dict[object, tuple[Models, Case]] = {}
@@ -131,7 +132,7 @@ class LocalWitness:
             return testimony
         odds = math.log(testimony.relevance / (1 - testimony.relevance))
         told = max(sorting.scene_odds(self._language, stated)) / 4
-        return replace(testimony, relevance=probability(odds + told)) if told > 0 else testimony
+        return replace(testimony, relevance=probability(odds + max(told, _MOST_AGAINST)))
 
     def _batch_the_waiting(self, ticket: object, case: Case) -> None:
         """Let other threads' cases, which are waiting for the models, share this one's passes."""
@@ -147,7 +148,7 @@ class LocalWitness:
 
     def _anticipate(self, to_read: Sequence[Case], to_see: Sequence[Case]) -> None:
         requests.question_kinds(self._language, to_read)
-        self._language.label("request", [case.question for case in to_read])
+        requests.comparisons(self._language, [case.question for case in to_read])
         self._reader.anticipate(
             [
                 (case.passages, case.question, candidates)
@@ -185,12 +186,11 @@ class LocalWitness:
         return tuple(candidates) or ("unknown",)
 
     def _closed_candidates(self, case: Case) -> tuple[str, ...]:
-        return case.choices or (YES_NO if self._wants(case) == "yesno" else ())
+        if case.choices:
+            return case.choices
+        return YES_NO if requests.forms(self._language, [case.question]) == ["yesno"] else ()
 
     def _obstacle_in(self, case: Case) -> str | None:
         if english.is_foreign(case.question, self._language.embedder):
             return "the question is not in English"
-        return _COMPARISON if self._wants(case) == "compare" else None
-
-    def _wants(self, case: Case) -> str:
-        return requests.wants(self._language, case.question)
+        return _COMPARISON if requests.comparisons(self._language, [case.question])[0] else None

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from arbiter.claims.values import YES_NO
 from arbiter.evidence import Modality, Scores, Testimony, leaning
 from arbiter.witnesses.language.interface import Language
+from arbiter.witnesses.language.reading import AnswerReader
+
+_PLAINLY_YES = 2.0  # Log-odds.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +30,14 @@ def as_questions(language: Language, claims: Sequence[str]) -> list[tuple[str, s
 
     The question holds no denial, since a small model reads past one.
     """
+    lines = [line.rpartition("? ") for line in language.rewrite("question", claims)]
     found = []
-    for claim, line in zip(claims, language.rewrite("question", claims), strict=True):
-        question, _, answer = line.rpartition("? ")
-        found.append((f"{question}?", answer) if answer in YES_NO else (whether(claim), "yes"))
+    for claim, (words, _, answer) in zip(claims, lines, strict=True):
+        question = f"{words}?"
+        if answer == "no":  # The writer sometimes answers for itself, so the reader checks.
+            yes, no = AnswerReader(language).read([claim], question, YES_NO)[0].scores
+            answer = YES_NO[yes - no < _PLAINLY_YES]
+        found.append((question, answer) if answer in YES_NO else (whether(claim), "yes"))
     return found
 
 

@@ -28,8 +28,9 @@ _READ_PER_PASSAGE = 6
 _SORTED_PER_PROMPT = 32  # Its rules may all be nearer to the question than a pasted note is.
 _UNRELATED = 0.12  # A statement that ranks below this is not worth the reader's time.
 _WORTH_SORTING = 0.1
-_NAMED = 3.0  # Log-odds. The reader copies spans, so a choice spelt otherwise would lose unfairly.
+_NAMED = 4.0  # Log-odds. The reader copies spans, so a choice spelt otherwise would lose unfairly.
 _LIKENESS = 15.0  # Log-odds that an answer gains from being wholly like the claimed one.
+_DENIES, _ALL_OF_IT = 2.0, 1.0
 _CLOSE_CALL = 3.0
 _NO_ANSWER = "unanswerable"
 
@@ -67,17 +68,20 @@ class AnswerReader:
                 assertions(self.language, telling, is_prompt=passage.source == SYSTEM), question
             )
             readings = self.read([s.wording for s in found], question, candidates)
-            claims += [
-                Claim(
-                    passage=index,
-                    quote=statement.quote,
-                    wording=statement.wording,
-                    scores=reading.scores,
-                    confidence=reading.confidence,
-                    is_whole=self._is_all(statement, question, candidates[best(reading.scores)]),
-                )
-                for statement, reading in zip(found, readings, strict=True)
-            ]
+            for statement, reading in zip(found, readings, strict=True):
+                answered = f"{question} {candidates[best(reading.scores)]}."
+                (scores,) = self.language.entailment([(answered, statement.wording)])
+                # The reader copies "blue" even from "It is not blue.".
+                if is_yes_no(candidates) or log_odds(scores, "contradicted") < _DENIES:
+                    claim = Claim(
+                        passage=index,
+                        quote=statement.quote,
+                        wording=statement.wording,
+                        scores=reading.scores,
+                        confidence=reading.confidence,
+                        is_whole=log_odds(scores, "entailed") > _ALL_OF_IT,
+                    )
+                    claims.append(claim)
         return tuple(claims)
 
     def answer_in(self, reply: str, question: str, candidates: Sequence[str]) -> Reading | None:
@@ -166,10 +170,6 @@ class AnswerReader:
         if any(others) and about_another_time(self.language, [question])[0]:
             return found
         return [statement for statement, other in zip(found, others, strict=True) if not other]
-
-    def _is_all(self, statement: Statement, question: str, answer: str) -> bool:
-        (scores,) = self.language.entailment([(f"{question} {answer}.", statement.wording)])
-        return log_odds(scores, "entailed") > 1
 
     def _close_call(self, prompt: str) -> str:
         """The reader gives up too readily: return its guess if that was nearly as likely."""

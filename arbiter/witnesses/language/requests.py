@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from arbiter.case import Case
 from arbiter.claims.sentences import sentences
 from arbiter.evidence import Ask
 from arbiter.intake.choices import listed_choices, split_choices
 from arbiter.witnesses.language.interface import Language
-from arbiter.witnesses.language.sorting import stated_facts
+from arbiter.witnesses.language.sorting import are_reports, is_list, other_time_odds, stated_facts
 from arbiter.witnesses.scores import log_odds, probability
 
 _OPENING, _CLOSING = 2, 4  # A request without a question mark stands at one end of its turn.
@@ -21,7 +22,19 @@ _SUBJECTS = {
     "elsewhere": "records, rules or plans",
 }
 _TIME_WEIGHT = 0.35
-_VISIBLE_BIAS, _AUDIBLE_BIAS = 0.0, -3.5  # Log-odds: the model leans towards listening.
+_VISIBLE_BIAS, _AUDIBLE_BIAS = -0.4, -3.5  # Log-odds: the model leans towards listening.
+_FORMS = {
+    "yesno": "a yes or no question",
+    "short": "a question asking what, which or how many",
+    "task": "a request to do something",
+    "nothing": "a statement",
+}
+_AIMS = {
+    "identify": "to identify or count something",
+    "find": "to say whether something is there",
+    "compare": "to compare a written statement with the evidence",
+    "act": "to carry out a task",
+}
 _ANSWERED = ("yesno", "short")
 
 
@@ -66,34 +79,49 @@ def question_kinds(language: Language, cases: Sequence[Case]) -> list[QuestionKi
     return [QuestionKind(**{name: probability(o) for name, o in own.items()}) for own in odds]
 
 
-def wants(language: Language, sentence: str) -> str:
-    """Return the label of the `request` task: `yesno`, `short`, `compare`, `task` and so on."""
-    (scores,) = language.label("request", [sentence])
-    return max(scores, key=scores.__getitem__)
+def forms(language: Language, texts: Sequence[str]) -> list[str]:
+    """Return what each sentence wants: `yesno`, a `short` answer, a `task` done, or `nothing`."""
+    chosen = language.choose(
+        [f'"{text}"\nWhat kind of sentence is this?' for text in texts], _FORMS
+    )
+    return [
+        max(_FORMS, key=lambda form: first[form] + second[form])
+        for first, second in zip(language.label("request", texts), chosen, strict=True)
+    ]
+
+
+def comparisons(language: Language, questions: Sequence[str]) -> list[bool]:
+    """Tell whether each question asks if the media matches the text."""
+    chosen = language.choose([f'"{q}"\nWhat does this ask for?' for q in questions], _AIMS)
+    return [log_odds(aim, "compare") > 0 for aim in chosen]
 
 
 def read_request(language: Language, text: str) -> Ask:
-    """Find the sentences that ask or, failing that, the last command that has a short answer."""
+    """Find the sentences that ask or, failing that, the command that has a short answer."""
     choices, menu = listed_choices(text)
     parts = sentences(text.replace(menu, "\n") if menu else text)
     marked = [part for part in parts if part.rstrip("\"')").endswith("?")]
-    read = list(dict.fromkeys([*parts[:_OPENING], *marked[-_MOST_QUESTIONS:], *parts[-_CLOSING:]]))
-    facts = dict(zip(marked, stated_facts(language, marked[-_MOST_QUESTIONS:]), strict=False))
-    asking = {part: _without(part, facts.get(part)) for part in read}
-    language.label("request", list(asking.values()))
-    wanted = {part: wants(language, question) for part, question in asking.items()}
-    asked = [part for part in marked if wanted.get(part, "short") in (*_ANSWERED, "compare")]
-    asked = asked or [part for part in read if wanted[part] in (*_ANSWERED, "compare")][-1:]
-    formats = [part for part in read if wanted[part] == "format"] if asked else []
-    offered = (split_choices(part.partition(":")[2]) for part in formats)
-    compared = [asking[part] for part in asked if wanted.get(part) == "compare"]
-    questions = [asking.get(part, part) for part in asked]
+    if len(marked) > _MOST_QUESTIONS:
+        return Ask(questions=tuple(marked))  # They are refused by their number.
+    ends = [p for p in dict.fromkeys([*parts[:_OPENING], *parts[-_CLOSING:]]) if p not in marked]
+    commands = [
+        p for p, is_one in zip(ends, are_reports(language, ends), strict=True) if not is_one
+    ]
+    facts = stated_facts(language, marked)
+    asking = [*map(_without, marked, facts), *commands]
+    wanted = dict(zip(asking, forms(language, asking), strict=True))
+    compared = list(compress(asking, comparisons(language, asking)))
+    lists = [each for each in commands if ":" in each and is_list(language, each)]
+    answered = [a for a in asking if wanted[a] in _ANSWERED and a not in (*compared, *lists)]
+    # What follows a command, such as "Be brief.", says how to answer it.
+    questions = [each for each in answered if each not in commands] or answered[:1]
+    offered = (split_choices(each.partition(":")[2]) for each in lists)
     return Ask(
-        questions=tuple(dict.fromkeys(q for q in questions if q not in compared)),
+        questions=tuple(dict.fromkeys(questions)),
         choices=choices or next(filter(None, offered), ()),
         comparison=next(iter(compared), None),
-        tasks=tuple(part for part in read if wanted[part] == "task"),
-        verbatim=tuple(filter(None, (menu, *questions))),
+        tasks=tuple(each for each in asking if wanted[each] == "task"),
+        verbatim=tuple(filter(None, (menu, *questions, *compared, *lists))),
     )
 
 

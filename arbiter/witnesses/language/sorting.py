@@ -1,8 +1,9 @@
 """Which statements are claims, and what kind of media could bear each one out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 
 from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import WITHDRAWN, Statement
@@ -10,11 +11,14 @@ from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.scores import log_odds
 
 # All of these are log-odds.
+SCENE = -0.5
 _REPORT = -2.5
-_REPORT_IN_A_PROMPT = 1.5
+_REPORT_IN_A_PROMPT = 5.0
+_HEADED_REPORT_IN_A_PROMPT = 2.5  # Under a heading that introduces the case at hand.
 _PLAINLY_GUIDANCE = -3.0
 _PLAINLY_ADMIN = 0.5
-_HEADING = 0.7
+_TERSE = -3.5  # The reader takes shorthand for an order, so its doubt counts only this far.
+_HEADINGS = {"example": 1.5, "history": 2.8, "rule": 1.5, "case": -1.0}
 _OTHER_TIME = 0.4
 
 _ROLES = {
@@ -22,6 +26,12 @@ _ROLES = {
     "request": "a command or request",
     "rule": "a general rule",
     "options": "a list of options",
+}
+_SECTIONS = {
+    "example": "made-up examples",
+    "rule": "rules or instructions",
+    "history": "past events",
+    "case": "details of the current case",
 }
 
 
@@ -34,15 +44,23 @@ def assertions(
     """
     odds = report_odds(language, [statement.wording for statement in statements])
     if is_prompt:
-        plain = (s for s, o in zip(statements, odds, strict=True) if o > _REPORT_IN_A_PROMPT)
-        reports = [statement for statement in plain if not _asks(statement)]
-        return _not_under(language, reports, "example", "history", "rule")
+        likely = {
+            s: o for s, o in zip(statements, odds, strict=True) if o > _HEADED_REPORT_IN_A_PROMPT
+        }
+        kinds = _heading_kinds(language, list(likely))
+        return [
+            statement
+            for (statement, own), above in zip(likely.items(), kinds, strict=True)
+            if above <= {"case"} and not _asks(statement) and (above or own > _REPORT_IN_A_PROMPT)
+        ]
     reports = [s for s, o in zip(statements, odds, strict=True) if o > _REPORT and not _asks(s)]
     others = [statement for statement in statements if statement not in reports]
     found = [part for report in reports for part in _split(language, report)]
     facts = stated_facts(language, [other.quote for other in others])
     found += [_part(other, fact) for other, fact in zip(others, facts, strict=True) if fact]
-    return _not_under(language, sorted(found, key=lambda s: s.start), "example", "history")
+    found.sort(key=lambda statement: statement.start)
+    kinds = _heading_kinds(language, found)
+    return [s for s, above in zip(found, kinds, strict=True) if above <= {"case", "rule"}]
 
 
 def report_odds(language: Language, texts: Sequence[str]) -> list[float]:
@@ -50,11 +68,22 @@ def report_odds(language: Language, texts: Sequence[str]) -> list[float]:
 
     The two models err on different sentences, so their opinions are added.
     """
-    first = language.label("role", texts)
-    second = language.choose([f'"{t}"\nWhat kind of sentence is this?' for t in texts], _ROLES)
+    both = zip(language.label("role", texts), _roles(language, texts), strict=True)
     return [
-        log_odds(a, "report") + log_odds(b, "report") for a, b in zip(first, second, strict=True)
+        log_odds(first, "report")
+        + max(log_odds(second, "report"), -math.inf if _lists(second) else _TERSE)
+        for first, second in both
     ]
+
+
+def are_reports(language: Language, texts: Sequence[str]) -> list[bool]:
+    """Tell whether each text, outside a system prompt, reports a fact."""
+    return [odds > _REPORT for odds in report_odds(language, texts)]
+
+
+def is_list(language: Language, text: str) -> bool:
+    """Tell whether a text only lists options."""
+    return _lists(_roles(language, [text])[0])
 
 
 def stated_facts(language: Language, texts: Sequence[str]) -> list[str | None]:
@@ -65,8 +94,8 @@ def stated_facts(language: Language, texts: Sequence[str]) -> list[str | None]:
         for text, copy in zip(texts, copies, strict=True)
     ]
     found = list(filter(None, parts))
-    odds = dict(zip(found, report_odds(language, found), strict=True))
-    return [part if part and odds[part] > _REPORT else None for part in parts]
+    reports = set(compress(found, are_reports(language, found)))
+    return [part if part in reports else None for part in parts]
 
 
 def about_another_time(language: Language, texts: Sequence[str]) -> list[bool]:
@@ -100,6 +129,14 @@ def topics(language: Language, statements: Sequence[Statement]) -> list[dict[str
     return language.label("topic", [statement.wording for statement in statements])
 
 
+def _roles(language: Language, texts: Sequence[str]) -> list[dict[str, float]]:
+    return language.choose([f'"{text}"\nWhat kind of sentence is this?' for text in texts], _ROLES)
+
+
+def _lists(roles: dict[str, float]) -> bool:
+    return log_odds(roles, "options") > 1
+
+
 def _asks(statement: Statement) -> bool:
     return statement.wording.rstrip("\"')").endswith("?")
 
@@ -121,7 +158,8 @@ def _split(language: Language, report: Statement) -> list[Statement]:
     ]
     if len(runs) == 1:
         return [report]
-    return [_part(report, words) for kind, words in runs if kind != "guidance"]
+    whole = replace(report, sentence=report.wording)
+    return [_part(whole, words) for kind, words in runs if kind != "guidance"]
 
 
 def _part(whole: Statement, words: str) -> Statement:
@@ -129,8 +167,19 @@ def _part(whole: Statement, words: str) -> Statement:
     return replace(whole, start=start, quote=words, wording=" ".join(words.split()).strip(",;"))
 
 
-def _not_under(language: Language, found: Sequence[Statement], *kinds: str) -> list[Statement]:
+def _heading_kinds(language: Language, found: Sequence[Statement]) -> list[set[str]]:
+    """Return, for each statement, what the headings above it plainly introduce."""
     headings = list(dict.fromkeys(heading for each in found for heading in each.headings))
-    labelled = zip(headings, language.label("heading", headings), strict=True)
-    barred = {heading for heading, scores in labelled if log_odds(scores, *kinds) > _HEADING}
-    return [statement for statement in found if barred.isdisjoint(statement.headings)]
+    prompts = [
+        f'A section of a message has the heading "{h}". What is in that section?' for h in headings
+    ]
+    opinions = zip(
+        language.label("heading", headings), language.choose(prompts, _SECTIONS), strict=True
+    )
+    kinds = {
+        heading: {
+            k for k, least in _HEADINGS.items() if log_odds(a, k) + log_odds(b, k) / 4 > least
+        }
+        for heading, (a, b) in zip(headings, opinions, strict=True)
+    }
+    return [{kind for heading in each.headings for kind in kinds[heading]} for each in found]

@@ -122,13 +122,14 @@ heading:
     "Worked case": example
     "Vehicle": case
     "About us": rule
+    "User": rule
+    "Assistant": rule
     "Handover log": case
 request:
   instruction: |
     Each text is a sentence that a user sent along with a photo or a recording. What does it want?
     yesno: a yes or a no
     short: a name, a number, a choice or another short answer
-    compare: to know whether the media matches a written note or claim
     task: an action, a summary or a longer reply
     format: it only says how to answer, or lists the options
     nothing: it only states something
@@ -138,7 +139,6 @@ request:
     "Name the fruit.": short
     "Deal with this complaint.": task
     "The barrier is down.": nothing
-    "Does the picture agree with the tenant's report?": compare
     "Answer in one word.": format
     "Check whether the tap is dripping.": yesno
     "Can you tell me the brand?": short
@@ -149,7 +149,6 @@ request:
     "Summarise the call.": task
     "Count the crates.": short
     "One of: apple, pear, plum.": format
-    "Is his description accurate?": compare
     "Can you hear any drilling?": yesno
     "The seal is broken, right?": nothing
     "What should I do next?": task
@@ -183,6 +182,9 @@ photo:
     "Was there an owl?": look
     "Has the manager approved it?": ask
     "Which of these can you find?": look
+    "Who took this picture?": ask
+    "How many are there of the blue sort?": look
+    "My colleague sent this; is a swan anywhere in it?": look
 recording:
   instruction: |
     You are played one recording, of a call or of some sounds, and nothing else. For each question, say whether you can answer it just by listening, or would have to check a file.
@@ -264,7 +266,7 @@ question:
     "lid cracked and handle bent": "Is the lid cracked and the handle bent? yes"
     "Pipe condition: intact.": "Is the pipe damaged? no"
     "Our shed got totally wrecked.": "Is the shed damaged? yes"
-    "The room was unoccupied.": "Is there anyone in the room? no"
+    "The room was unoccupied.": "Is the room occupied? no"
     "A green tractor and a blue van stand in a field.": "Are a green tractor and a blue van standing in a field? yes"
     "gloves worn: no": "Are gloves being worn? no"
     "glass: unbroken": "Is the glass broken? no"
@@ -287,25 +289,23 @@ counted:
     "For our records, how many box items are in shot?": boxes
 sound:
   instruction: |
-    Each text is about a recording. Name the sound that it says or asks about, and whether the text (or a yes to it) means that the sound is heard or absent. Write none if it is about anything other than the sound being there.
+    Each text is about a recording. Name the sound that it says or asks about, and whether the text (or a yes to it) means that the sound is heard or absent.
   field: Sound
   examples:
     "The buzzer never sounded.": "a buzzer, absent"
     "Can you hear any drilling?": "drilling, heard"
-    "Is the siren faulty?": none
     "Did the bell in the east wing ring?": "a bell, heard"
     "Peaceful night, no beeping.": "beeping, absent"
     "Did the horn remain quiet?": "a horn, absent"
-    "Has the ringing ended?": none
     "We heard an owl hooting.": "an owl hooting, heard"
     "alarm active: no": "an alarm, absent"
-    "Was the alarm set off by mistake?": none
     "Let me know if you catch thunder on this.": "thunder, heard"
-    "The sounder was serviced.": none
     "All calm, nothing to report.": "any noise, absent"
-    "How many dogs are howling?": none
     "The log says the evacuation alarm was activated at 3.": "an evacuation alarm, heard"
-    "It was not a real alarm.": none
+    "Was there a kettle boiling?": "a kettle boiling, heard"
+    "Is the sound of wind on the tape?": "wind, heard"
+    "Was there a train?": "a train, heard"
+    "frog audible?": "a frog, heard"
 asserted:
   instruction: |
     Each text is a question or a request. If it also states a fact, copy the words that state it. A condition is not a fact. Otherwise write none.
@@ -326,19 +326,6 @@ asserted:
     "Call the manager unless the room is empty.": none
     "Confirm the door is locked and sign the job off.": "the door is locked"
     "Choose from apple, pear or plum.": none
-opposite:
-  instruction: |
-    For each text, ask a short question about the opposite state, so that the text answers it with no. Use no negative words.
-  field: Question
-  examples:
-    "The barrier is down.": "Is the barrier up?"
-    "Floor state: unstained.": "Is the floor stained?"
-    "a chef sleeps on a bench": "Is the chef awake?"
-    "Our shed got totally wrecked.": "Is the shed in good condition?"
-    "The vase is in perfect shape.": "Is the vase damaged?"
-    "Two children play indoors.": "Are the children outdoors?"
-    "tyres: worn": "Are the tyres new?"
-    "The shelf is empty.": "Is there anything on the shelf?"
 subject:
   instruction: |
     Which thing does each text take for granted, and say something about? Write none if the text itself says what is or is not there.
@@ -349,7 +336,7 @@ subject:
     "A tractor is ploughing a field.": none
     "The chef is asleep on a bench.": "a person"
     "No rust on the bicycle.": "a bicycle"
-    "gloves on the hook": gloves
+    "gloves on the hook": "some gloves"
     "Pictured: ladder.": none
     "My shed got totally wrecked.": "a shed"
     "Two girls are dancing.": none

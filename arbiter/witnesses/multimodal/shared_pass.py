@@ -117,7 +117,10 @@ class TokenTree:
         self._sees: list[NDArray[np.bool_]] = []
         self._cache = DynamicCache()
         for index, (keys, values) in enumerate(prefix.layers or ()):
-            self._cache.update(keys, values, index)
+            # An update copies what it is given, and the pass will copy it anyway.
+            self._cache.update(keys[:, :, :0], values[:, :, :0], index)
+            layer: Any = self._cache.layers[index]
+            layer.keys, layer.values = keys, values
 
     def grow(self, parent: int, tokens: Sequence[int]) -> list[int]:
         """Add a path below `parent`, merged with others not yet run, and return its nodes."""

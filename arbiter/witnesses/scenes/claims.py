@@ -1,7 +1,7 @@
 """Claims about a scene, each put to the image model whole."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,13 +21,19 @@ from arbiter.witnesses.scores import log_odds
 
 _COUNT = re.compile(r"(?<![\w$€£.:#/-])(\d\d?)\b(?![.:,/-]?\d|%) ?")
 _COUNTABLE = 6  # No small model tells larger numbers apart.
+_KINDS = (
+    yes_or_no("Is this image mostly text?"),
+    yes_or_no("Is this a photo of people, animals, objects or a place?"),
+)
 _DESCRIBE = "Describe the image in one short sentence."
 _DESCRIPTION_TOKENS = 40
 # The rest are log-odds, or factors on them.
 _PLAINLY_TRUE = 2.0  # From here on, a description would change nothing.
-_DESCRIPTION_WEIGHT = 0.4
-_OVERCONFIDENCE = 1.5
-_SURE_COUNT = 3.0
+_DESCRIPTION_WEIGHT = 0.3
+_EAGERNESS = 0.2  # The model leans towards yes.
+_CAUTION = 1.0
+_SURE_COUNT = 4.0
+_DOCUMENT = 3.0
 
 
 class Scene:
@@ -44,14 +50,11 @@ class Scene:
     @cached_property
     def is_document(self) -> bool:
         """Whether there is only print, which one small tile cannot read."""
-        question = "Is this image a receipt, an invoice, a form, a page of text or a screenshot?"
         views = (view_of(self._model, [each], detailed=False) for each in self._pictures)
-        if len(self._pictures) > 1 and self._odds([yes_or_no(question)])[0] < 0:
-            return False
-        found = (self._model.score(view, [("", yes_or_no(question))])[0] for view in views)
-        return all(yes - no > 1 for yes, no in found)
+        found = (self._model.score(view, [("", form) for form in _KINDS]) for view in views)
+        return all(text[0] - text[1] - (photo[0] - photo[1]) > _DOCUMENT for text, photo in found)
 
-    def check(self, claims: Sequence[str]) -> list[Posed]:
+    def check(self, claims: Sequence[str], may_be_out_of_view: Collection[str] = ()) -> list[Posed]:
         """Put all the claims to the pictures in one pass."""
         numbered = [claim for claim in claims if _COUNT.search(in_digits(claim))]
         counting = dict(zip(numbered, counting_questions(self._language, numbered), strict=True))
@@ -66,10 +69,23 @@ class Scene:
         ]
         self._odds([form for claim, question, _ in tests for form in _forms(claim, question)])
         found = (self._weigh(*test) for test in tests)
-        return [
-            self._with_count(posed, claim, question) if (question := counting.get(claim)) else posed
-            for claim, posed in zip(claims, found, strict=True)
-        ]
+        results = []
+        for claim, posed in zip(claims, found, strict=True):
+            is_denied = YES_NO[best(posed.testimony.support)] != posed.claimed
+            if is_denied and claim in may_be_out_of_view and self._lacks_subject(claim):
+                results.append(replace(posed, testimony=replace(posed.testimony, relevance=0.0)))
+            elif not is_denied and (question := counting.get(claim)):
+                results.append(self._with_count(posed, claim, question))
+            else:
+                results.append(posed)
+        return results
+
+    def _lacks_subject(self, claim: str) -> bool:
+        """A picture with no hatch contradicts "A hatch is open", but not "The hatch is open"."""
+        (thing,) = self._language.rewrite("subject", [claim])
+        if thing == "none" or thing.casefold() in claim.casefold():
+            return False
+        return self._odds([yes_or_no(f"Is there {thing} in the picture?")])[0] < 0
 
     def _weigh(self, claim: str, question: str, answer: str) -> Posed:
         *asked, whole = self._odds(_forms(claim, question))
@@ -78,8 +94,10 @@ class Scene:
         description = self._description if odds < _PLAINLY_TRUE else None
         if description:
             (scores,) = self._language.entailment([(description, claim)])
-            odds -= _DESCRIPTION_WEIGHT * log_odds(scores, "contradicted")
-        support = yes_by((odds if answer == "yes" else -odds) / _OVERCONFIDENCE)
+            # A description seldom says what is absent, so it counts for less against a denial.
+            weight = _DESCRIPTION_WEIGHT / (1 if answer == "yes" else 3)
+            odds -= weight * log_odds(scores, "contradicted")
+        support = yes_by(odds - _EAGERNESS if answer == "yes" else -odds)
         shown = YES_NO[best(support)]
         observed = " ".join(filter(None, [question, f"{shown.capitalize()}.", description]))
         return Posed(
@@ -92,8 +110,6 @@ class Scene:
 
     def _with_count(self, rest: Posed, claim: str, question: str) -> Posed:
         """A count decides only if the rest of its claim stands, and the model is sure of it."""
-        if YES_NO[best(rest.testimony.support)] != rest.claimed:
-            return rest
         (first, *more) = map(int, _COUNT.findall(in_digits(claim)))
         if more or first > _COUNTABLE or rest.claimed == "no":
             return replace(rest, is_whole=False)
@@ -129,6 +145,7 @@ class Scene:
             media=tuple(dict.fromkeys(picture.origin.digest for picture in self._pictures)),
             flaw=flaw_for(shown, self._pictures),
             observed=observed,
+            caution=_CAUTION,
         )
 
 

@@ -45,10 +45,7 @@ class Detection:
 
 
 def named_sound(language: Language, text: str) -> Sound | None:
-    """Return the sound, if the text says or asks only whether it is there.
-
-    A detector can say that an alarm sounds, not that it is broken or has stopped.
-    """
+    """Return the sound that a text speaks of."""
     name, _, state = language.rewrite("sound", [text])[0].rpartition(", ")
     return Sound(name, state == "heard") if name and state in ("heard", "absent") else None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arbiter.claims.values import canonical, is_absence, is_yes_no
+from arbiter.claims.values import YES_NO, canonical, is_absence, is_yes_no
 from arbiter.evidence import Scores, Testimony
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.language.reading import AnswerReader
@@ -13,6 +13,8 @@ from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.detections import Detection, Heard, in_words, named_sound
 from arbiter.witnesses.sounds.detector import Detector
 
+_ANSWERS = 0.2  # The probability from which an account answers the question.
+_PLAINLY_NO = 2.0  # Log-odds.
 _NOTHING_KNOWN = "The recording is unclear."
 
 
@@ -43,7 +45,7 @@ class Sounds:
         own = [
             a
             for a in labels
-            if self._reader.read([account], self._question, [a])[0].confidence > 0.2
+            if self._reader.read([account], self._question, [a])[0].confidence > _ANSWERS
         ]
         joint = f"{_account(own)}\n{self._inquiry.context}"
         return [*own, *self._reader.answers([joint], self._question)]
@@ -81,9 +83,24 @@ class Sounds:
         sound = named_sound(self._reader.language, self._question)
         if not sound or not (found := self.detections.of(sound.name)):
             return [0.0, 0.0], None, _NOTHING_KNOWN
-        there = "yes" if sound.is_heard else "no"
+        if (there := self._answer_if_heard(sound.name, found.label)) is None:
+            return [0.0, 0.0], None, _NOTHING_KNOWN
         support = [found.log_odds * (canonical(candidate) == there) for candidate in candidates]
         return support, found, in_words(sound.name, is_heard=found.is_heard)
+
+    def _answer_if_heard(self, name: str, label: str) -> str | None:
+        """Return what hearing the sound would answer, if the question asks only whether it is there.
+
+        A detector can say that an alarm sounds, not that it is broken, false or has stopped.
+        """
+        accounts = [f"The sound of {own} can be heard." for own in (name, label)]
+        readings = self._reader.read(
+            [*accounts, f"There is no sound of {name}."], self._question, YES_NO
+        )
+        named, labelled, absent = (yes - no for yes, no in (r.scores for r in readings))
+        if min(named, labelled) > 0 and absent < named / 2 and readings[0].confidence > _ANSWERS:
+            return "yes"
+        return "no" if named < -_PLAINLY_NO and absent > 0 else None
 
     def _weigh_kinds(self, candidates: Sequence[str]) -> tuple[list[float], Detection | None, str]:
         names = [candidate for candidate in candidates if not is_absence(candidate)]
