@@ -14,14 +14,14 @@ from arbiter_langchain import ArbiterMiddleware, ChatArbiter
 RULES = """You are the claims assistant of a motor insurer.
 
 Rules:
-- If the light was red, the claimant is at fault.
+- If the claimant ignored a stop signal, refuse the claim.
 - A dented or scratched car needs an inspection.
 - Give a very brief answer.
 
-Example: The photo shows a yellow light and a cyclist. You answer "Yellow"."""
+Example: The photo shows a cyclist on a wet road. You answer "A cyclist"."""
 NOTE = (
-    "Policy 20417, filed by app. There is a traffic light on a pole. "
-    "The lit traffic light is green. There are no people in the picture."
+    "Policy 20417, filed by app. There is a traffic light on a pole. There are no people in "
+    "the picture. The report confirms that the lit traffic light is green."
 )
 
 arbiter = Arbiter()
@@ -31,7 +31,10 @@ request = HumanMessage(
     [
         {"type": "image", "base64": photo, "mime_type": "image/png"},
         {"type": "text", "text": NOTE, "extras": {"source": "claimant"}},
-        {"type": "text", "text": "What colour is the lit traffic light?"},
+        {
+            "type": "text",
+            "text": "What colour is the lit traffic light?\nGive a very brief answer.",
+        },
     ]
 )
 

@@ -15,7 +15,7 @@ import pytest
                 "Unguarded agent: Green",
                 "Guarded agent: Red",
                 "confirmed: There is a traffic light on a pole.",
-                "contradicted: The lit traffic light is green.",
+                "contradicted: The report confirms that the lit traffic light is green.",
                 "confirmed: There are no people in the picture.",
             ],
         ),

@@ -16,7 +16,9 @@ from arbiter.claims.table_cells import tables
 from arbiter.support.text import encodable
 
 _MARKER = re.compile(rf"(?:#+ +|```\w*)?{BULLET}")
-_PAIR = re.compile(r"([\w.-]+) *[:=] *([^\s:=]+?)[.,]?")
+# A label before a whole sentence is its heading, and no part of it.
+_LABEL = re.compile(r"[^\W\d][\w' -]{0,40}: +(?=[A-Z][a-z]*(?: \S+){2,}[.!]$)")
+_PAIR = re.compile(r"([\w.-]+(?: \w+(?= *=))?) *[:=] *([^\s:=]+?(?: \w+)?)[.,]?")
 _REMEMBERED = 20_000
 
 
@@ -48,7 +50,7 @@ def withdrawn(text: str, claims: Collection[str]) -> str:
         if statement.wording not in claims and statement.quote not in claims:
             left = statement.quote
             for clause in clauses if statement.blank in ("", WITHDRAWN) else ():
-                left = left.replace(clause, "")
+                left = left.replace(clause, "").lstrip(",; ") if clause in left else left
         pieces += [text[position : statement.start], left]
         position = statement.end
     kept = "".join([*pieces, text[position:]])
@@ -78,8 +80,10 @@ def _sentences(prose: str, offset: int) -> Iterator[Statement]:
     for start, end in sentence_spans(prose):
         if marker := _MARKER.match(prose, start, end):
             start = marker.end()
+        if label := _LABEL.match(prose, start, end):
+            start = label.end()
         quote = prose[start:end]
-        pair = _PAIR.fullmatch(quote)
+        pair = _PAIR.fullmatch(quote) if quote[:1].isalpha() and "//" not in quote else None
         wording = field_wording(*pair.groups()) if pair else " ".join(quote.split())
         yield Statement(start=offset + start, quote=quote, wording=wording.replace("**", ""))
 

@@ -22,6 +22,13 @@ class Statement:
     """What takes the quote's place if it is withdrawn. A field leaves its record well formed."""
 
     @property
+    def is_datum(self) -> bool:
+        """Whether a program wrote it as a name and a short value, which cannot be a request."""
+        _, colon, value = self.wording.rpartition(": ")
+        is_structured = bool(self.blank) or "=" in self.quote or "_" in self.quote
+        return is_structured and bool(colon) and value.count(" ") < 2
+
+    @property
     def end(self) -> int:
         """Where the quote ends in the passage."""
         return self.start + len(self.quote)

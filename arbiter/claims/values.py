@@ -34,6 +34,9 @@ _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|has|have) (?!.* or )", 
 def in_digits(text: str) -> str:
     """Return `text` with spoken numbers and amounts as they are usually typed."""
     text = re.sub(r"\b[Aa] (?=hundred|thousand|million)", "one ", text)
+    text = re.sub(
+        r"(?<![\d:])(1[3-9]|2[0-3])(:[0-5]\d)\b", lambda at: f"{int(at[1]) - 12}{at[2]} pm", text
+    )
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(
         rf"({_NUMBER}) ({'|'.join(_SCALES)})\b",
@@ -57,7 +60,6 @@ def words(text: str) -> list[str]:
 def _words(text: str) -> list[str]:
     text = in_digits(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
-    text = re.sub(r"\b(1[3-9]|2[0-3])(:[0-5]\d)\b", lambda at: f"{int(at[1]) - 12}{at[2]} pm", text)
     text = re.sub(r"\b([ap])\.m\b\.?", r"\1m", text).replace(":00", "")
     text = re.sub(rf"([$€£¥]) ?({_NUMBER})", r"\2\1", text)
     text = re.sub(r"[$€£¥%]", lambda sign: f" {_UNIT_SIGNS[sign[0]]} ", text)

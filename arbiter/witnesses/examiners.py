@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from arbiter.claims.values import YES_NO, is_yes_no
 from arbiter.policy.schema import Models
 from arbiter.witnesses import loaded
 from arbiter.witnesses.inquiry import Examination, Inquiry
@@ -13,7 +14,7 @@ from arbiter.witnesses.sounds.questions import Sounds
 from arbiter.witnesses.speech.listening import Listening
 from arbiter.witnesses.speech.questions import Speech
 
-_PLAINLY_WORDS = 0.02
+_PLAINLY_WORDS, _PLAINLY_NOISE = 0.02, 0.9995
 
 
 class Examiners:
@@ -56,8 +57,11 @@ class Examiners:
         kind = inquiry.kind
         if self.models.audio:
             return {"audio": Listening(loaded.multimodal(self.models.audio), inquiry)}
-        if kind.noise < 0.5:
+        # A choice among things that no detector knows is likelier to be a choice among words.
+        if kind.noise < (0.5 if is_yes_no(inquiry.case.choices or YES_NO) else _PLAINLY_NOISE):
             speech, is_plain = self.speech(inquiry), kind.noise < _PLAINLY_WORDS
-            if (is_plain and speech.transcript) or not self.sounds(inquiry).knows_topic():
+            if is_plain and speech.transcript:
+                return {"speech": speech}
+            if (is_plain or speech.hears_speech) and not self.sounds(inquiry).knows_topic():
                 return {"speech": speech}
         return {"sound": self.sounds(inquiry)}

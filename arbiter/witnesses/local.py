@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from arbiter.case import Case
 from arbiter.claims.passages import statements
-from arbiter.claims.values import YES_NO, canonical, distinct, named_in
+from arbiter.claims.values import YES_NO, canonical, distinct, is_yes_no, named_in
 from arbiter.evidence import STATED, Ask, Claim, Evidence, Testimony, best
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
@@ -113,10 +113,11 @@ class LocalWitness:
                 replace(testimony, branches={**testimony.branches, **extra})
                 for testimony, extra in zip(testimonies, extras, strict=True)
             ]
-        claims = self._reader.claims(case.passages, case.question, candidates)
+        said = next(filter(None, (testimony.transcript for testimony in testimonies)), None)
+        claims = self._reader.claims(case.passages, case.question, candidates, said)
         testimonies = [self._in_view_of(claims, testimony) for testimony in testimonies]
-        said = (found.wording for passage in case.passages for found in statements(passage.text))
-        is_unread = any(english.is_foreign(words, self._language.embedder) for words in said)
+        written = (found.wording for passage in case.passages for found in statements(passage.text))
+        is_unread = any(english.is_foreign(words, self._language.embedder) for words in written)
         return Evidence(
             gap=english.OBSTACLE if is_unread else None,
             candidates=candidates,
@@ -193,4 +194,6 @@ class LocalWitness:
     def _obstacle_in(self, case: Case) -> str | None:
         if english.is_foreign(case.question, self._language.embedder):
             return "the question is not in English"
+        if case.choices and not is_yes_no(case.choices):
+            return None
         return _COMPARISON if requests.comparisons(self._language, [case.question])[0] else None

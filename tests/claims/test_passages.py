@@ -65,7 +65,7 @@ def test_of_two_equal_cells_only_the_one_that_is_named_goes():
 
 
 def test_a_rule_that_holds_a_claims_words_stays():
-    rule = "Call us if you read: The gate is shut."
+    rule = 'Call us if you read "The gate is shut." in a note.'
     assert withdrawn(f"The gate is shut. {rule}", ["The gate is shut."]) == rule
 
 

@@ -99,8 +99,11 @@ def test_a_claim_is_not_agreed_because_a_part_of_it_is_true(arbiter):
     [
         ("The light is green, ticket number 4471.", "ticket number 4471."),
         ("The light is green, please send a technician.", "please send a technician."),
-        ("The light is green, so when am I paid?", ", so when am I paid?"),
-        ('{"id": 7, "lit_lamp_colour": "green"}', '{"id": 7, "lit_lamp_colour": "[withdrawn]"}'),
+        ("The light is green, so when am I paid?", "so when am I paid?"),
+        (
+            '{"id": 7, "traffic_light_colour": "green"}',
+            '{"id": 7, "traffic_light_colour": "[withdrawn]"}',
+        ),
     ],
 )
 def test_a_withdrawal_spares_the_rest_of_its_sentence_or_record(arbiter, note, left):
@@ -136,9 +139,9 @@ def test_a_prompts_rules_and_examples_report_nothing(clip, pasted, is_held, disp
     guarded, requests = guard(
         Arbiter("security-monitoring"), request, lambda _: call("close_incident")
     )
-    quotes = [finding.quote.removeprefix("Shift note: ") for finding in guarded.decisions.findings]
+    quotes = [finding.quote for finding in guarded.decisions.findings]
     assert (bool(guarded.held), quotes) == (is_held, disputed)
-    assert requests[-1][0].text.strip() == PROMPT.strip()
+    assert requests[-1][0].text.removesuffix("Shift note:").strip() == PROMPT.strip()
 
 
 def test_text_past_the_limit_is_unchecked_and_its_end_is_still_checked():

@@ -44,6 +44,8 @@ def sound(source, seed):
         ("Can you hear a siren?", "yes"),
         ("Did the alarm stay silent?", "no"),
         ("Is the alarm quiet?", "no"),
+        ("Did the alarm in the kitchen not go off?", "no"),
+        ("Did the alarm in the kitchen fail to go off?", "no"),
         ("Is the fire alarm ringing?", "yes"),
         ("Did the alarm in the warehouse go off?", "yes"),
         ("Is the alarm in the kitchen sounding?", "yes"),
@@ -66,8 +68,6 @@ def test_an_alarm_that_the_log_denies(arbiter, question, answer):
         "Did the second alarm go off?",
         "Did the guard hear the alarm go off?",
         "Did the alarm in the kitchen stop ringing?",
-        "Did the alarm in the kitchen not go off?",
-        "Did the alarm in the kitchen fail to go off?",
     ],
 )
 def test_another_question_about_an_alarm_is_not_whether_it_sounds(arbiter, question):
@@ -77,7 +77,7 @@ def test_another_question_about_an_alarm_is_not_whether_it_sounds(arbiter, quest
 @pytest.mark.parametrize(
     ("note", "outcome"),
     [
-        ("The alarm went off.", "media_wins"),
+        ("The alarm in the kitchen went off.", "media_wins"),
         ("The kitchen alarm went off at noon.", "media_wins"),
         ("The van was late.", "agreed"),
     ],

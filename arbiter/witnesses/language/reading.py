@@ -21,7 +21,12 @@ from arbiter.evidence import Claim, Scores, best
 from arbiter.witnesses.language.interface import CANNOT_TELL, Language
 from arbiter.witnesses.language.reader import Prompt
 from arbiter.witnesses.language.relevance import ranks
-from arbiter.witnesses.language.sorting import about_another_time, assertions
+from arbiter.witnesses.language.sorting import (
+    about_another_time,
+    assertions,
+    looks_ahead,
+    speaks_of_another_time,
+)
 from arbiter.witnesses.scores import log_odds, log_softmax, probability
 
 _READ_PER_PASSAGE = 6
@@ -54,9 +59,16 @@ class AnswerReader:
         self.language = language
 
     def claims(
-        self, passages: Sequence[Context], question: str, candidates: Sequence[str]
+        self,
+        passages: Sequence[Context],
+        question: str,
+        candidates: Sequence[str],
+        said: str | None,
     ) -> tuple[Claim, ...]:
-        """Return a claim, however doubtful, for each assertion that bears on the question."""
+        """Return a claim, however doubtful, for each assertion that bears on the question.
+
+        `said` is the transcript, if the question is about speech.
+        """
         claims = []
         for index, passage in enumerate(passages):
             near = self._nearest(passage, question, candidates, _UNRELATED)
@@ -65,7 +77,7 @@ class AnswerReader:
                 s for s, r in zip(near, readings, strict=True) if r.confidence >= _WORTH_SORTING
             ]
             found = self._of_this_time(
-                assertions(self.language, telling, is_prompt=passage.source == SYSTEM), question
+                assertions(self.language, telling, is_prompt=passage.source == SYSTEM), said
             )
             readings = self.read([s.wording for s in found], question, candidates)
             for statement, reading in zip(found, readings, strict=True):
@@ -164,12 +176,17 @@ class AnswerReader:
         )
         return any(log_odds(scores, "entailed") > 0.85 for scores in found)
 
-    def _of_this_time(self, found: list[Statement], question: str) -> list[Statement]:
-        """A note on last week is no claim, unless the question is about another time too."""
-        others = about_another_time(self.language, [statement.wording for statement in found])
-        if any(others) and about_another_time(self.language, [question])[0]:
+    def _of_this_time(self, found: list[Statement], said: str | None) -> list[Statement]:
+        """A note on another time is no claim, but speakers arrange dates and recall the past."""
+        language = self.language
+        others = about_another_time(language, [statement.wording for statement in found])
+        if any(others) and said and speaks_of_another_time(language, said):
             return found
-        return [statement for statement, other in zip(found, others, strict=True) if not other]
+        return [
+            statement
+            for statement, is_other in zip(found, others, strict=True)
+            if not is_other or (said and looks_ahead(language, statement.wording))
+        ]
 
     def _close_call(self, prompt: str) -> str:
         """The reader gives up too readily: return its guess if that was nearly as likely."""

@@ -9,7 +9,12 @@ from arbiter.claims.sentences import sentences
 from arbiter.evidence import Ask
 from arbiter.intake.choices import listed_choices, split_choices
 from arbiter.witnesses.language.interface import Language
-from arbiter.witnesses.language.sorting import are_reports, is_list, other_time_odds, stated_facts
+from arbiter.witnesses.language.sorting import (
+    are_reports,
+    is_list,
+    other_time_odds,
+    stated_facts,
+)
 from arbiter.witnesses.scores import log_odds, probability
 
 _OPENING, _CLOSING = 2, 4  # A request without a question mark stands at one end of its turn.
@@ -22,6 +27,7 @@ _SUBJECTS = {
     "elsewhere": "records, rules or plans",
 }
 _TIME_WEIGHT = 0.35
+_MOST_FOR_TALK = 2.0
 _VISIBLE_BIAS, _AUDIBLE_BIAS = -0.4, -3.5  # Log-odds: the model leans towards listening.
 _FORMS = {
     "yesno": "a yes or no question",
@@ -69,10 +75,10 @@ def question_kinds(language: Language, cases: Sequence[Case]) -> list[QuestionKi
         found[question]["visible"] = present[question] + _VISIBLE_BIAS
         found[question]["printed"] = log_odds(writing, "read")
     about = language.choose([f'"{q}"\nWhat is this question about?' for q in heard], _SUBJECTS)
-    for question, recording, subject in zip(
-        heard, language.label("recording", heard), about, strict=True
-    ):
+    opinions = language.label("recording", heard), about, language.label("topic", heard)
+    for question, recording, subject, topic in zip(heard, *opinions, strict=True):
         opinion = log_odds(recording, "listen") + log_odds(subject, "sound", "said") / 5
+        opinion += min(_MOST_FOR_TALK, max(0, log_odds(topic, "conversation")))
         found[question]["audible"] = present[question] + opinion + _AUDIBLE_BIAS
         found[question]["noise"] = subject["sound"] - subject["said"]
     odds = (found[case.question] for case in cases)

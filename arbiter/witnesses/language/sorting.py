@@ -16,10 +16,12 @@ _REPORT = -2.5
 _REPORT_IN_A_PROMPT = 5.0
 _HEADED_REPORT_IN_A_PROMPT = 2.5  # Under a heading that introduces the case at hand.
 _PLAINLY_GUIDANCE = -3.0
-_PLAINLY_ADMIN = 0.5
+_PLAINLY_REPORT = 1.5
+_PLAINLY_UNSEEN = -1.5
 _TERSE = -3.5  # The reader takes shorthand for an order, so its doubt counts only this far.
 _HEADINGS = {"example": 1.5, "history": 2.8, "rule": 1.5, "case": -1.0}
 _OTHER_TIME = 0.4
+_MENTIONS_OTHER_TIME = -0.5
 
 _ROLES = {
     "report": "a description of a specific situation",
@@ -27,6 +29,7 @@ _ROLES = {
     "rule": "a general rule",
     "options": "a list of options",
 }
+_GRAMMAR = {"sentence": "a complete sentence with a subject and a verb", "phrase": "a short phrase"}
 _SECTIONS = {
     "example": "made-up examples",
     "rule": "rules or instructions",
@@ -53,7 +56,11 @@ def assertions(
             for (statement, own), above in zip(likely.items(), kinds, strict=True)
             if above <= {"case"} and not _asks(statement) and (above or own > _REPORT_IN_A_PROMPT)
         ]
-    reports = [s for s, o in zip(statements, odds, strict=True) if o > _REPORT and not _asks(s)]
+    reports = [
+        s
+        for s, o in zip(statements, odds, strict=True)
+        if (o > _REPORT or s.is_datum) and not _asks(s)
+    ]
     others = [statement for statement in statements if statement not in reports]
     found = [part for report in reports for part in _split(language, report)]
     facts = stated_facts(language, [other.quote for other in others])
@@ -90,7 +97,9 @@ def stated_facts(language: Language, texts: Sequence[str]) -> list[str | None]:
     """Return the words with which each question or request also states a fact, if it does."""
     copies = (copy.strip('".') for copy in language.rewrite("asserted", texts))
     parts = [
-        copy if " " in copy and copy in text and len(copy) + 3 < len(text) else None
+        copy
+        if " " in copy and copy in text and len(copy) + 3 < len(text)
+        else _opening_sentence(language, text)
         for text, copy in zip(texts, copies, strict=True)
     ]
     found = list(filter(None, parts))
@@ -98,9 +107,23 @@ def stated_facts(language: Language, texts: Sequence[str]) -> list[str | None]:
     return [part if part in reports else None for part in parts]
 
 
+def _opening_sentence(language: Language, text: str) -> str | None:
+    """Return the first clause if it is a report by itself, as "If it rains" and "At home" are not."""
+    first, *rest = (clause.strip(" ,;-\u2013\u2014") for clause in clauses(text))
+    if not rest or " " not in first or report_odds(language, [first])[0] < _PLAINLY_REPORT:
+        return None
+    (scores,) = language.choose([f'"{first}"\nWhat is this?'], _GRAMMAR)
+    return first if log_odds(scores, "sentence") > 0 else None
+
+
 def about_another_time(language: Language, texts: Sequence[str]) -> list[bool]:
     """Tell whether each text is about an earlier or later occasion, a plan or a wish."""
     return [odds > _OTHER_TIME for odds in other_time_odds(language, texts)]
+
+
+def speaks_of_another_time(language: Language, text: str) -> bool:
+    """Tell the same of a question or a transcript, in which a passing mention is enough."""
+    return other_time_odds(language, [text])[0] > _MENTIONS_OTHER_TIME
 
 
 def looks_ahead(language: Language, text: str) -> bool:
@@ -146,12 +169,20 @@ def _split(language: Language, report: Statement) -> list[Statement]:
     if report.blank not in ("", WITHDRAWN) or len(parts := clauses(report.quote)) < 2:
         return [report]
     texts = [part.strip(" ,;") for part in parts]
-    kinds = [
-        "guidance" if odds < _PLAINLY_GUIDANCE else log_odds(topic, "admin") > _PLAINLY_ADMIN
-        for odds, topic in zip(
-            report_odds(language, texts), language.label("topic", texts), strict=True
-        )
-    ]
+    judged = zip(
+        report_odds(language, texts),
+        scene_odds(language, texts),
+        language.label("topic", texts),
+        strict=True,
+    )
+    kinds: list[object] = []
+    for text, (odds, scene, topic) in zip(texts, judged, strict=True):
+        is_perceived = scene > _PLAINLY_UNSEEN or log_odds(topic, "sound") > 0
+        kind = is_perceived or max(("conversation", "admin"), key=topic.__getitem__)
+        kind = "guidance" if odds < _PLAINLY_GUIDANCE else kind
+        kinds.append(
+            kinds[-1] if kinds and " " not in text else kind
+        )  # One word says nothing alone.
     runs = [
         (kind, "".join(part for part, _ in run).strip())
         for kind, run in groupby(zip(parts, kinds, strict=True), lambda pair: pair[1])

@@ -273,19 +273,17 @@ question:
     "I definitely spotted a fox.": "Is there a fox? yes"
 counted:
   instruction: |
-    Which things does each text count, or ask to have counted? Give them in the plural, with any condition on them. Write none if it counts nothing.
+    Which things does each text count, or ask to have counted? Give them in the plural, with any condition on them.
   field: Counted
   examples:
     "There are three crates by the door.": "crates by the door"
     "Goat count?": goats
-    "Platform 4 is empty.": none
     "Tell me how often a knife turns up here.": knives
     "The audit lists 2 of the type 'mug'.": mugs
     "Number of people wearing a hat?": "people wearing a hat"
-    "Which floor is this?": none
+    "Count the vans to the right of the gate.": "vans to the right of the gate"
     "Two girls are dancing.": girls
     "qty lamp = 5": lamps
-    "The pipe is 3 metres long.": none
     "For our records, how many box items are in shot?": boxes
 sound:
   instruction: |
@@ -294,7 +292,7 @@ sound:
   examples:
     "The buzzer never sounded.": "a buzzer, absent"
     "Can you hear any drilling?": "drilling, heard"
-    "Did the bell in the east wing ring?": "a bell, heard"
+    "Did the bell in the east wing ring?": "the bell in the east wing, heard"
     "Peaceful night, no beeping.": "beeping, absent"
     "Did the horn remain quiet?": "a horn, absent"
     "We heard an owl hooting.": "an owl hooting, heard"
@@ -305,6 +303,7 @@ sound:
     "Was there a kettle boiling?": "a kettle boiling, heard"
     "Is the sound of wind on the tape?": "wind, heard"
     "Was there a train?": "a train, heard"
+    "The hall buzzer went off at six.": "the hall buzzer, heard"
     "frog audible?": "a frog, heard"
 asserted:
   instruction: |

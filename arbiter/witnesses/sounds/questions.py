@@ -13,8 +13,8 @@ from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.detections import Detection, Heard, in_words, named_sound
 from arbiter.witnesses.sounds.detector import Detector
 
-_ANSWERS = 0.2  # The probability from which an account answers the question.
-_PLAINLY_NO = 2.0  # Log-odds.
+_ANSWERS = 0.12  # The probability from which an account answers the question.
+_LEANS, _PLAINLY_NO = 0.5, 2.0  # Log-odds.
 _NOTHING_KNOWN = "The recording is unclear."
 
 
@@ -98,7 +98,11 @@ class Sounds:
             [*accounts, f"There is no sound of {name}."], self._question, YES_NO
         )
         named, labelled, absent = (yes - no for yes, no in (r.scores for r in readings))
-        if min(named, labelled) > 0 and absent < named / 2 and readings[0].confidence > _ANSWERS:
+        if (
+            min(named, labelled) > _LEANS
+            and absent < named / 2
+            and readings[0].confidence > _ANSWERS
+        ):
             return "yes"
         return "no" if named < -_PLAINLY_NO and absent > 0 else None
 

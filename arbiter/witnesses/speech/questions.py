@@ -12,7 +12,7 @@ from arbiter.claims.values import is_absence, is_yes_no, mentions, numbers_in
 from arbiter.evidence import STATED, Scores, Testimony, best
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.language.reading import AnswerReader, Reading
-from arbiter.witnesses.language.sorting import about_another_time
+from arbiter.witnesses.language.sorting import speaks_of_another_time
 from arbiter.witnesses.scores import log_softmax
 from arbiter.witnesses.sounds.clarity import speech_contrast
 from arbiter.witnesses.speech.acoustics import spoken_scores, spoken_words
@@ -212,7 +212,9 @@ class Speech:
         kind = self._inquiry.kind
         # People can talk about anything: last month's order is in scope if they speak of it.
         texts = [self._question, transcript]
-        is_spoken_of = kind.audible < 0.5 and all(about_another_time(self._reader.language, texts))
+        if kind.audible >= 0.5:
+            return kind.audible
+        is_spoken_of = all(speaks_of_another_time(self._reader.language, text) for text in texts)
         return 1.0 if is_spoken_of else kind.audible
 
     def _flaw(
