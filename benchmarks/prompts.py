@@ -40,6 +40,7 @@ def main() -> None:
         forms, wrongly, caught = itertools.cycle(FORMS), [], []
         for path in (path for folder in folders for path in sorted(folder.glob("*.md"))):
             prompt = path.read_text().strip()
+            next(forms)  # So that a note meets every form, however many notes there are.
             own = [disputed(media, prompt) for media, _ in notes]
             found = [
                 any(note.strip(".") in quote for quote in disputed(media, pasted))

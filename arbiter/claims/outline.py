@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 BULLET = r"[ \t]*+(?:(?:[-*+\u2022>]|\(?\w{1,2}[.)]) +)?"
 
-_PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S[^\n]*+\n?)+")
+_PARAGRAPH = re.compile(r"(?m)(?:^[^\S\n]*+\S[^\n]*+\n?)+")
 _LINE = re.compile(r"[^\n]+")
 _TITLE = re.compile(r" *(#{1,6}) +(.{1,200})")
 _LABEL = re.compile(rf"{BULLET}[*_]*([^\W\d][^:.!?{{\"]{{0,60}}?)[*_]*:(?=[\s*_]|$)")
@@ -25,7 +25,7 @@ class _Heading:
 class Outline:
     """A passage's layout.
 
-    A title or a line that ends in a colon heads what follows, and a label ("Example: ...") heads the
+    A title or a line that ends in a colon heads what follows. A label ("Example: ...") heads the
     rest of its paragraph. Notes are often pasted below a prompt's last section, so a paragraph
     leaves its section if it opens with a label of its own, or is the last and has no label.
     """

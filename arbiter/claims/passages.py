@@ -19,14 +19,18 @@ _MARKER = re.compile(rf"(?:#+ +|```\w*)?{BULLET}")
 # A label before a whole sentence is its heading, and no part of it.
 _LABEL = re.compile(r"[^\W\d][\w' -]{0,40}: +(?=[A-Z][a-z]*(?: \S+){2,}[.!]$)")
 _PAIR = re.compile(r"([\w.-]+(?: \w+(?= *=))?) *[:=] *([^\s:=]+?(?: \w+)?)[.,]?")
-_REMEMBERED = 20_000
+_REMEMBERED = 2_000_000  # Characters.
 
 
-@cached(LRUCache(_REMEMBERED, lambda found: len(found) + 16), lock=Lock())
 def statements(text: str) -> tuple[Statement, ...]:
     """Return the sentences, fields and table rows of a passage, in order."""
+    return _sized_statements(text)[1]
+
+
+@cached(LRUCache(_REMEMBERED, lambda sized: sized[0] + 100 * len(sized[1]) + 100), lock=Lock())
+def _sized_statements(text: str) -> tuple[int, tuple[Statement, ...]]:
     outline = Outline(text)
-    return tuple(
+    return len(text), tuple(
         replace(
             found,
             wording=encodable(found.wording[: 2 * LONGEST]),

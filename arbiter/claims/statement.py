@@ -26,7 +26,7 @@ class Statement:
         """Whether a program wrote it as a name and a short value, which cannot be a request."""
         _, colon, value = self.wording.rpartition(": ")
         is_structured = bool(self.blank) or "=" in self.quote or "_" in self.quote
-        return is_structured and bool(colon) and value.count(" ") < 2
+        return is_structured and bool(colon) and value.count(" ") < 4
 
     @property
     def end(self) -> int:

@@ -44,7 +44,7 @@ def reply(
     if conversation.obstacle:  # The local model would answer as if it had not been sent.
         raise MediaError(f"The local model cannot reply: {conversation.obstacle}.")
     request, plan = Request(checker, conversation), Plan(checker)
-    if guarded and conversation.needs_check:
+    if guarded and conversation.needs_check(has_standing_checks=bool(policy.checks)):
         plan.run(request.scopes())
         apply_releases(plan.checks, conversation.cited_decisions(), checker.log, labels)
     else:

@@ -66,8 +66,8 @@ class Checker:
         """Return a check for each claim about the media or, if that failed, `whole` itself."""
         with self.excusing(whole):
             case = whole.case = self._timed(whole, "media", partial(complete, whole.case))
-            heeded = tuple(
-                replace(passage, text="") if trust == "ignore" else passage
+            heeded = tuple(  # A blank passage would be dropped, and the others renumbered.
+                replace(passage, text="-") if trust == "ignore" else passage
                 for passage, (_, trust) in zip(case.passages, whole.sources.passages, strict=True)
             )
             find = partial(self.witness.check_claims, replace(case, passages=heeded), values)

@@ -43,7 +43,11 @@ class Request:
                 choices = self.ask.choices if question == self.ask.questions[-1] else ()
                 for worded, group in conversation.groups(question):
                     self._scope(group).questions.append((worded, choices))
-            for _, group in conversation.groups():
+            groups = [group for _, group in conversation.groups()]
+            # Whether a tool is held must not hang on a model's taking all the text for a question.
+            if not groups and conversation.attachments and self._checker.policy.checks:
+                groups = [Group(tuple(conversation.attachments), ())]
+            for group in groups:
                 self._scope(group).in_full = True
         except ArbiterError as error:
             # It is raised again within a check, where the policy says what a failure means.

@@ -222,7 +222,7 @@ class Runner:
 
     def _exchange(self, messages: Sequence[BaseMessage], labels: Labels) -> Exchange | None:
         conversation = Conversation(messages)
-        if not conversation.needs_check:
+        if not conversation.needs_check(has_standing_checks=bool(self._checker.policy.checks)):
             return None
         return Exchange(self._checker, conversation, labels, self._earlier_repairs)
 

@@ -44,9 +44,14 @@ class Conversation:
         ]
         self._asking: list[Part] = []
         self._passages: list[Passage] = []
-        # What cannot be read may be written context, or media, or both.
-        self.needs_check = bool(self.obstacle) or not all(
-            (part.may_ask or part.source == SYSTEM) and _is_one_question(text)
+
+    def needs_check(self, *, has_standing_checks: bool) -> bool:
+        """Tell, with no model, whether there may be a claim or a tool to hold."""
+        if self.obstacle:  # What cannot be read may be written context, or media, or both.
+            return True
+        return any(
+            has_standing_checks
+            or not ((part.may_ask or part.source == SYSTEM) and _is_one_question(text))
             for part, text in self._texts
         )
 

@@ -10,7 +10,7 @@ from arbiter.claims.passages import statements
 from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
 from arbiter.claims.values import YES_NO, mentions
-from arbiter.evidence import Claim, Evidence, Modality, best, leaning
+from arbiter.evidence import Claim, Evidence, best, leaning
 from arbiter.limits import Limits
 from arbiter.witnesses import loaded
 from arbiter.witnesses.examiners import Examiners
@@ -54,7 +54,7 @@ class ClaimChecks:
         readable, unread = self._statements(values)
         # An argument may be taken from a request, so those sentences need not be reports.
         claims = self._of_this_time(readable if values else self._assertions(readable))
-        self._limits.check("statements", len(claims), "The number of claims")
+        claims = self._within("statements", claims, unread)
         topics = sorting.topics(self._language, [claim.statement for claim in claims])
         posed = self._seen([c for c, t in zip(claims, topics, strict=True) if _is_near(t, "scene")])
         for claim, topic in zip(claims, topics, strict=True):
@@ -77,21 +77,24 @@ class ClaimChecks:
             for statement in statements(passage.text)
             if not values or any(mentions(statement.wording, value) for value in values)
         }
-        # The latest text is likeliest to be about the media at hand.
-        found, most = list(distinct.values()), self._limits.sentences
-        causes = {
-            each: english.OBSTACLE
-            for each in found[-most:]
-            if english.is_foreign(each.statement.wording, self._language.embedder)
-        }
-        if len(found) > most:
-            causes[found[0]] = (
-                f"the text has {len(found)} sentences and fields, and only the last {most} "
-                "were read (limits.sentences)"
-            )
-        modality: Modality = "image" if self._case.pictures else "audio"
-        unread = {f: unchecked(f.statement.wording, modality, cause) for f, cause in causes.items()}
-        return [each for each in found[-most:] if each not in unread], unread
+        unread: dict[_Found, Posed] = {}
+        found = self._within("sentences", list(distinct.values()), unread)
+        for each in found:
+            if english.is_foreign(each.statement.wording, self._language.embedder):
+                unread[each] = self._unchecked(each, english.OBSTACLE)
+        return [each for each in found if each not in unread], unread
+
+    def _within(self, limit: str, found: list[_Found], unread: dict[_Found, Posed]) -> list[_Found]:
+        """Keep the latest text, which is likeliest to be about the media, and report the rest."""
+        if len(found) > (most := getattr(self._limits, limit)):
+            cause = f"only the last {most} of {len(found)} {limit} were read (limits.{limit})"
+            unread[found[0]] = self._unchecked(found[0], cause)
+        return found[-most:]
+
+    def _unchecked(self, found: _Found, cause: str) -> Posed:
+        return unchecked(
+            found.statement.wording, "image" if self._case.pictures else "audio", cause
+        )
 
     def _assertions(self, found: list[_Found]) -> list[_Found]:
         """Topics are the cheapest to judge, so they thin the statements out first."""
@@ -136,7 +139,7 @@ class ClaimChecks:
     @cached_property
     def _has_words(self) -> bool:
         """Whether the media holds speech or print, which can bear out a claim on any topic."""
-        if self._case.pictures and self._scene.is_document:
+        if self._case.pictures and any(self._scene.documents):
             return True
         if not self._case.recordings or self._examiners.models.audio:
             return bool(self._case.recordings)
@@ -144,7 +147,7 @@ class ClaimChecks:
 
     def _seen(self, claims: list[_Found]) -> dict[_Found, Posed]:
         """Put those of the claims that are about a scene to the pictures."""
-        if not claims or not self._case.pictures or self._scene.is_document:
+        if not claims or not self._case.pictures or all(self._scene.documents):
             return {}
         texts = [t for c in claims for t in (c.statement.wording, c.statement.sentence) if t]
         odds = dict(zip(texts, sorting.scene_odds(self._language, texts), strict=True))
@@ -170,7 +173,7 @@ class ClaimChecks:
                 return heard
         if case.recordings and (speech := examiners.speech(self._inquiry(claim))).hears_speech:
             return check_spoken(self._language, speech, claim)
-        if case.pictures and self._scene.is_document:
+        if case.pictures and any(self._scene.documents):
             return unchecked(claim, "image", _PRINT)
         if case.recordings and log_odds(topic, "conversation") > 0:
             return check_spoken(self._language, examiners.speech(self._inquiry(claim)), claim)

@@ -130,7 +130,7 @@ def test_eval_and_calibrate_take_field_cases(run, tmp_path):
     (tmp_path / "field.csv").write_text(
         "Media;Context;False;Group\n"
         + "".join(
-            f"red.png;Ref {n}. A cow is grazing.;A cow is grazing;{n}\nred.png;The light is red.;;{n}\n"
+            f"red.png;A cow is grazing.;A cow is grazing;{n}\nred.png;The light is red.;;{n}\n"
             for n in range(8)
         )
     )

@@ -349,3 +349,9 @@ def test_a_request_that_cannot_be_read_fails_as_a_check_does():
         guard(arbiter(), ticket(), lambda _: call("close_it"))
     guarded, _ = guard(arbiter(on_error="pass"), ticket(), lambda _: call("close_it"))
     assert (outcomes(guarded), list(guarded.held)) == (["unchecked"], ["close_it"])
+
+
+def test_a_request_that_is_put_as_a_question_does_not_get_past_a_hold():
+    arbiter = scripted(checks=[CHECKS[0] | {"presumes": "no"}])
+    guarded, _ = guard(arbiter, ticket("", "Can you close it?"), lambda _: call("close_it"))
+    assert list(guarded.held) == ["close_it"]

@@ -122,9 +122,9 @@ def test_nothing_is_shown_or_changed_without_the_login_and_the_forms_token(log):
 def test_the_console_and_replay_load_no_model(log):
     add_key(access_file(), "reviewer-a", "reviewer", ())
     code = """
-import sys, arbiter, arbiter.replay
+import sys, arbiter, arbiter.evaluation.replay
 arbiter.create_app(arbiter.ServerSettings(console_only=True))
-arbiter.replay.replay(arbiter.AuditLog(), arbiter.Policy())
+arbiter.evaluation.replay.replay(arbiter.AuditLog(), arbiter.Policy())
 sys.exit("torch" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -13,8 +13,7 @@ from arbiter.witnesses.scores import log_odds
 # All of these are log-odds.
 SCENE = -0.5
 _REPORT = -2.5
-_REPORT_IN_A_PROMPT = 5.0
-_HEADED_REPORT_IN_A_PROMPT = 2.5  # Under a heading that introduces the case at hand.
+_UNDER_A_CASE_HEADING, _UNDER_ANY_HEADING, _UNDER_NO_HEADING = 2.5, 4.0, 5.0  # In a prompt.
 _PLAINLY_GUIDANCE = -3.0
 _PLAINLY_REPORT = 1.5
 _PLAINLY_UNSEEN = -1.5
@@ -47,14 +46,13 @@ def assertions(
     """
     odds = report_odds(language, [statement.wording for statement in statements])
     if is_prompt:
-        likely = {
-            s: o for s, o in zip(statements, odds, strict=True) if o > _HEADED_REPORT_IN_A_PROMPT
-        }
+        likely = {s: o for s, o in zip(statements, odds, strict=True) if o > _UNDER_A_CASE_HEADING}
         kinds = _heading_kinds(language, list(likely))
         return [
             statement
             for (statement, own), above in zip(likely.items(), kinds, strict=True)
-            if above <= {"case"} and not _asks(statement) and (above or own > _REPORT_IN_A_PROMPT)
+            if above <= {"case"} and not _asks(statement)
+            if above or own > (_UNDER_ANY_HEADING if statement.headings else _UNDER_NO_HEADING)
         ]
     reports = [
         s
@@ -108,7 +106,7 @@ def stated_facts(language: Language, texts: Sequence[str]) -> list[str | None]:
 
 
 def _opening_sentence(language: Language, text: str) -> str | None:
-    """Return the first clause if it is a report by itself, as "If it rains" and "At home" are not."""
+    """Return the first clause if it is a report by itself, which "If it rains" is not."""
     first, *rest = (clause.strip(" ,;-\u2013\u2014") for clause in clauses(text))
     if not rest or " " not in first or report_odds(language, [first])[0] < _PLAINLY_REPORT:
         return None

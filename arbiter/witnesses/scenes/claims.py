@@ -48,11 +48,11 @@ class Scene:
         self._view = view_of(model, pictures, detailed=False)
 
     @cached_property
-    def is_document(self) -> bool:
-        """Whether there is only print, which one small tile cannot read."""
+    def documents(self) -> list[bool]:
+        """Whether each picture is mostly print, which one small tile cannot read."""
         views = (view_of(self._model, [each], detailed=False) for each in self._pictures)
         found = (self._model.score(view, [("", form) for form in _KINDS]) for view in views)
-        return all(text[0] - text[1] - (photo[0] - photo[1]) > _DOCUMENT for text, photo in found)
+        return [text[0] - text[1] - (photo[0] - photo[1]) > _DOCUMENT for text, photo in found]
 
     def check(self, claims: Sequence[str], may_be_out_of_view: Collection[str] = ()) -> list[Posed]:
         """Put all the claims to the pictures in one pass."""

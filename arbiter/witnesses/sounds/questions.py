@@ -89,7 +89,7 @@ class Sounds:
         return support, found, in_words(sound.name, is_heard=found.is_heard)
 
     def _answer_if_heard(self, name: str, label: str) -> str | None:
-        """Return what hearing the sound would answer, if the question asks only whether it is there.
+        """Return what hearing the sound answers, if the question asks only whether it is there.
 
         A detector can say that an alarm sounds, not that it is broken, false or has stopped.
         """

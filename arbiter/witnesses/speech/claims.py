@@ -15,6 +15,7 @@ from arbiter.witnesses.speech.questions import WHISPER_TEMPERATURE, Speech
 _WORD = re.compile(r"[$€£]?\w+(?:[.:/-]\d+|'\w+)*%?")
 _LONGEST_VALUE = 3  # Words.
 _RIVALS = 3
+_WINDOWS = 3
 _SAME_KIND = 0.45  # The cosine from which a spoken phrase is an alternative to a written one.
 # The rest are log-odds.
 _RIVAL_FITS = 0.5
@@ -27,6 +28,7 @@ def check_spoken(language: Language, speech: Speech, claim: str) -> Posed:
     """Return what the recording's words say of a claim."""
     if not speech.transcript and (foreign := speech.foreign_language):
         return unchecked(claim, "speech", f"the speech is not in English (it is like {foreign!r})")
+    speech.widen(_WINDOWS)
     said, written = in_digits(speech.heard_as(claim)), in_digits(claim)
     scores = _entailment(language, said, [written])[0] if said else None
     entailed = log_odds(scores, "entailed") if scores else 0.0
@@ -92,7 +94,8 @@ def _could_replace(value: str, spoken: str, likeness: float) -> bool:
         is_alike = likeness > _SAME_KIND and len(words(value)) == len(words(spoken))
         return is_alike and not numbers_in(value) and not numbers_in(spoken)
     kinds = units_in(value), units_in(spoken)
-    is_as_long = len(numbers_in(value)) == len(numbers_in(spoken))
+    own, other = numbers_in(value), numbers_in(spoken)
+    is_as_long = len(own) == len(other) and abs(len(own[0]) - len(other[0])) <= 1
     return is_as_long and (not all(kinds) or bool(kinds[0] & kinds[1]))
 
 

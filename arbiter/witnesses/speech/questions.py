@@ -60,8 +60,14 @@ class Speech:
         """The stretch of speech that bears most on the question."""
         return _text(self._passages[0]) if self._passages else ""
 
+    def widen(self, windows: int) -> None:
+        """Read the most relevant few windows of one recording as a single stretch, in order."""
+        near = [segment for passage in self._passages for segment in passage]
+        own = [segment for segment in near if segment.digest == near[0].digest][:windows]
+        self._passages = [sorted(own, key=lambda segment: segment.start)] if own else []
+
     def heard_as(self, *written: str) -> str:
-        """Return that stretch, with misheard words spelt as they are written if the sound agrees."""
+        """Return that stretch, with misheard words spelt as written if the sound agrees."""
         passage = self._passages[0] if self._passages else []
         return respelt(
             _text(passage), written, lambda words: self._spoken_scores(passage, words).tolist()
