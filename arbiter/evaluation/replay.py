@@ -19,7 +19,7 @@ from arbiter.decision import Outcome
 from arbiter.errors import InputError
 from arbiter.evidence import Evidence
 from arbiter.policy.ruling import rule_on
-from arbiter.policy.schema import Policy, StandingCheck
+from arbiter.policy.schema import Models, Policy, StandingCheck
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class _Record:
 
 
 _RECORD = TypeAdapter(_Record)
-# A policy that names no model asks for no other scores than those of an earlier default.
+# A policy that keeps to the default model can be replayed on the scores of an earlier default.
 _FORMER_DEFAULTS = {"reader": "google/flan-t5-base"}
 
 
@@ -98,13 +98,11 @@ def replay(
     @cache
     def other_models(revision: str) -> set[str]:
         used = json.loads(log.policy(revision)[0] or "{}").get("models", {})
-        named = policy.models.model_fields_set
-        kept = {role: name for role, name in _FORMER_DEFAULTS.items() if role not in named}
-        return {
-            role
-            for role, name in policy.models
-            if used.get(role) not in (name, kept.get(role, name))
-        }
+        for role, former in _FORMER_DEFAULTS.items():
+            default = getattr(Models(), role)
+            if used.get(role) == former and getattr(policy.models, role) == default:
+                used[role] = default
+        return {role for role, name in policy.models if used.get(role) != name}
 
     scored = set()
     with log.database.explained("read"):

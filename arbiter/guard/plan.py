@@ -157,13 +157,18 @@ class Plan:
             for check in scope.checks
             for finding in check.verdict.findings
             if finding.status in (Status.CONFIRMED, Status.CONTRADICTED)
-            or (check.evidence and check.evidence.posed)
         }
         whole = self._new(scope, _CLAIMS, is_asked=False)
         for check in self._checker.check_claims(whole, scope.with_media, values):
             own = {(finding.source, finding.claim) for finding in check.verdict.findings}
-            if check.evidence is None or own - dealt_with:
+            if check.evidence is None or own - dealt_with - _found_by(scope, check.case.question):
                 scope.checks.append(check)
+
+
+def _found_by(scope: Scope, question: str) -> set[tuple[str, str]]:
+    """Return the claims that were put to the media by this very question."""
+    same = (check for check in scope.checks if check.case.question == question)
+    return {(f.source, f.claim) for check in same for f in check.verdict.findings}
 
 
 def _has_media_for(check: StandingCheck, scope: Scope) -> bool:

@@ -28,8 +28,6 @@ _WORTH_SORTING = 0.08  # Probabilities of a topic.
 _SOUND = 0.4
 _SCENE_IN_A_PROMPT = 1.0  # Log-odds.
 _SURELY_A_SCENE = 4.0
-_SURELY_OTHER_TIME = 2.5
-_SURELY_TALK = 3.0
 _ECHOES = 4
 _PRINT = "values that are printed in a document are read only if a question asks for them"
 
@@ -127,11 +125,8 @@ class ClaimChecks:
         if not (self._case.recordings and self._has_words):
             return False
         (topic,) = sorting.topics(self._language, [statement])
-        if log_odds(topic, "conversation", "admin") < 0:
-            return False
-        (odds,) = sorting.other_time_odds(self._language, [statement.wording])
-        is_unsure = odds < _SURELY_OTHER_TIME and log_odds(topic, "conversation") > _SURELY_TALK
-        return is_unsure or sorting.looks_ahead(self._language, statement.wording)
+        is_talk = log_odds(topic, "conversation", "admin") > 0
+        return is_talk and not sorting.looks_back(self._language, statement.wording)
 
     def _is_prompt(self, passage: int) -> bool:
         return self._case.passages[passage].source == SYSTEM

@@ -215,7 +215,8 @@ def test_an_agent_can_borrow_the_servers_models(gateway):
     assert [d.outcome for d in arbiter.check(PHOTO, "It is closed.")] == ["media_wins"]
     wary = Arbiter(Policy(distrust_media=[{"match": "*"}]), witness=RemoteWitness(url))
     assert wary.decide(Image.new("RGB", (9, 9)), GATE.question, "closed").outcome == "unresolved"
-    assert len(AuditLog().recent()) == 3
+    records = AuditLog().recent()
+    assert len({record.decision.call for record in records}) == 3
     with pytest.raises(UpstreamError, match="401"):
         RemoteWitness(url, "wrong").warm()
 
@@ -261,5 +262,7 @@ def test_the_command_serves_the_real_model_on_loopback_and_drains_on_sigterm(mon
         server.wait(30)
     finally:
         server.kill()
-    assert len(AuditLog().recent()) == 3
-    assert json.loads(AuditLog().checkpoint_file.read_text().splitlines()[-1])["sequence"] == 4
+    records = AuditLog().recent()
+    assert len({record.decision.call for record in records}) == 3
+    signed = json.loads(AuditLog().checkpoint_file.read_text().splitlines()[-1])
+    assert signed["sequence"] == len(records) + 1

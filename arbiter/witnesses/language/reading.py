@@ -24,7 +24,7 @@ from arbiter.witnesses.language.relevance import ranks
 from arbiter.witnesses.language.sorting import (
     about_another_time,
     assertions,
-    looks_ahead,
+    looks_back,
     speaks_of_another_time,
 )
 from arbiter.witnesses.scores import log_odds, log_softmax, probability
@@ -185,7 +185,7 @@ class AnswerReader:
         return [
             statement
             for statement, is_other in zip(found, others, strict=True)
-            if not is_other or (said and looks_ahead(language, statement.wording))
+            if not is_other or (said and not looks_back(language, statement.wording))
         ]
 
     def _close_call(self, prompt: str) -> str:

@@ -20,6 +20,7 @@ _PLAINLY_UNSEEN = -1.5
 _TERSE = -3.5  # The reader takes shorthand for an order, so its doubt counts only this far.
 _HEADINGS = {"example": 1.5, "history": 2.8, "rule": 1.5, "case": -1.0}
 _OTHER_TIME = 0.4
+_EARLIER = -0.6
 _MENTIONS_OTHER_TIME = -0.5
 
 _ROLES = {
@@ -124,10 +125,9 @@ def speaks_of_another_time(language: Language, text: str) -> bool:
     return other_time_odds(language, [text])[0] > _MENTIONS_OTHER_TIME
 
 
-def looks_ahead(language: Language, text: str) -> bool:
-    """Tell whether a text on another time is on a later one, as what is agreed in a call may be."""
-    (scores,) = language.label("time", [text])
-    return scores["later"] > scores["earlier"]
+def looks_back(language: Language, text: str) -> bool:
+    """Tell whether a text on another time is on an earlier one, and not on a date to come."""
+    return log_odds(language.label("time", [text])[0], "earlier") > _EARLIER
 
 
 def other_time_odds(language: Language, texts: Sequence[str]) -> list[float]:
