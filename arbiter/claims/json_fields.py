@@ -50,7 +50,7 @@ def json_fields(text: str, start: int, end: int) -> Iterator[Statement]:
 def _value(text: str, start: int, token: re.Match[str], path: list[str]) -> Iterator[Statement]:
     value = json.loads(token[0]) if token[0].startswith('"') else token[0]
     spans = list(sentence_spans(value))
-    if len(spans) > 1 or is_prose(value):
+    if token[0].startswith('"') and (len(spans) > 1 or is_prose(value)):
         # Escapes take several characters of the passage for one of the value.
         inner = _CHARACTER.finditer(text, token.start() + 1, token.end() - 1)
         places = [*(character.start() for character in inner), token.end() - 1]

@@ -9,10 +9,12 @@ from arbiter.claims.json_fields import is_prose
 from arbiter.claims.sentences import sentences
 from arbiter.claims.statement import WITHDRAWN, Statement, field_wording
 
+INLINE = re.compile(r"</?(?:b|i|u|em|strong|span|mark|a(?= href|>))(?: [^<>]{0,400})?>")
+"""HTML's tags for words within a sentence, which do not end it."""
 _ATTRIBUTE = re.compile(r"""([\w:.-]++)\s*=\s*("[^"<]*+"|'[^'<]*+')""")
 _TAG = re.compile(
-    rf"<(?P<closing>/?)(?P<name>[^\W\d][\w:.-]*+)(?:\s+{_ATTRIBUTE.pattern})*+\s*(?P<empty>/?)>"
-    r"|<\?xml[^<>]*>|<!\[CDATA\[|\]\]>"
+    rf"(?!{INLINE.pattern})<(?P<closing>/?)(?P<name>[^\W\d][\w:.-]*+)(?:\s+{_ATTRIBUTE.pattern})*+\s*(?P<empty>/?)>"
+    r"|<\?xml[^<>]*>|<!\[CDATA\[|\]\]>|<!--|-->"
 )
 _DEEPEST = 16
 
@@ -45,7 +47,7 @@ def untagged(text: str, start: int, end: int, opened: list[str]) -> Iterator[Str
             )
         elif between.strip():
             yield Stretch(start, tag.start(), tuple(opened))
-        for found in _ATTRIBUTE.finditer(text, *tag.span()) if name else ():
+        for found in _ATTRIBUTE.finditer(text, tag.end("name"), tag.end()) if name else ():
             yield Statement(
                 start=found.start(),
                 quote=found[0],

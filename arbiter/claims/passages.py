@@ -8,7 +8,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from arbiter.claims.json_fields import json_fields, json_spans
-from arbiter.claims.markup import Stretch, untagged
+from arbiter.claims.markup import INLINE, Stretch, untagged
 from arbiter.claims.outline import BULLET, Outline
 from arbiter.claims.sentences import LONGEST, sentence_spans
 from arbiter.claims.statement import WITHDRAWN, Statement, field_wording
@@ -37,8 +37,13 @@ def _sized_statements(text: str) -> tuple[int, tuple[Statement, ...]]:
             headings=tuple(map(encodable, (*outline.headings_at(found.start), *found.headings))),
         )
         for found in _pieces(text)
-        if any(map(str.isalpha, found.wording)) and WITHDRAWN not in found.quote
+        if any(map(str.isalpha, found.wording)) and found.wording.rpartition(": ")[2] != WITHDRAWN
     )
+
+
+def is_structured(text: str) -> bool:
+    """Tell whether a passage holds JSON, XML or a table, which cutting it up would break."""
+    return any(json_spans(text)) or any(statement.blank for statement in statements(text))
 
 
 def withdrawn(text: str, claims: Collection[str]) -> str:
@@ -48,14 +53,18 @@ def withdrawn(text: str, claims: Collection[str]) -> str:
     """
     pieces, position, found = [], 0, statements(text)
     whole = {name for each in found for name in (each.wording, each.quote)}
-    clauses = sorted(set(claims) - whole, key=len, reverse=True)
-    for statement in found:
-        left = statement.blank
-        if statement.wording not in claims and statement.quote not in claims:
-            left = statement.quote
-            for clause in clauses if statement.blank in ("", WITHDRAWN) else ():
-                left = left.replace(clause, "").lstrip(",; ") if clause in left else left
-        pieces += [text[position : statement.start], left]
+    left = [s.blank if s.wording in claims or s.quote in claims else s.quote for s in found]
+    for clause in sorted(set(claims) - whole, key=len, reverse=True):
+        words = r"\s+".join(map(re.escape, clause.split()))
+        # Where it stands as a clause by itself, its words within another sentence are spared.
+        for pattern in (rf"(?:^|(?<=[,;-] )){words}", words):
+            plain = (at for at, each in enumerate(found) if each.blank in ("", WITHDRAWN))
+            if hits := [at for at in plain if re.search(pattern, left[at])]:
+                for at in hits:
+                    left[at] = re.sub(pattern, "", left[at]).lstrip(",; ")
+                break
+    for statement, rest in zip(found, left, strict=True):
+        pieces += [text[position : statement.start], rest]
         position = statement.end
     kept = "".join([*pieces, text[position:]])
     # Providers refuse empty text, and a tool call must keep its result.
@@ -76,7 +85,9 @@ def _lines(text: str, stretch: Stretch) -> Iterator[Statement]:
     position, last = stretch.start, stretch.end
     for start, end, cells in [*tables(text, position, last), (last, last, [])]:
         for found in (*_sentences(text[position:start], position), *cells):
-            yield _within(stretch.within, found)
+            is_long = len(found.quote) > LONGEST and found.blank == WITHDRAWN
+            for part in _sentences(found.quote, found.start) if is_long else [found]:
+                yield _within(stretch.within, part)
         position = end
 
 
@@ -88,7 +99,7 @@ def _sentences(prose: str, offset: int) -> Iterator[Statement]:
             start = label.end()
         quote = prose[start:end]
         pair = _PAIR.fullmatch(quote) if quote[:1].isalpha() and "//" not in quote else None
-        wording = field_wording(*pair.groups()) if pair else " ".join(quote.split())
+        wording = field_wording(*pair.groups()) if pair else " ".join(INLINE.sub("", quote).split())
         yield Statement(start=offset + start, quote=quote, wording=wording.replace("**", ""))
 
 

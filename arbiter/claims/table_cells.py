@@ -8,7 +8,9 @@ from itertools import pairwise, takewhile
 from arbiter.claims.sentences import LONGEST
 from arbiter.claims.statement import WITHDRAWN, Statement, field_wording
 
-_LINE = re.compile(r"[^\r\n]+")
+_LINE = re.compile(
+    r'(?:(?<=[,;\t])"(?:[^"]|""){0,4000}+"|[^\r\n])++'
+)  # A quoted cell may span lines.
 _SEPARATORS = "|\t;,"
 _NAME = re.compile(r"[^\W\d][^.!?:]{0,40}|")
 
@@ -36,10 +38,9 @@ def _rows(lines: list[re.Match[str]], at: int, separator: str) -> list[list[_Cel
     if separator not in line:
         return []
     header = _cells(lines[at], separator)
-    # Two short phrases with a comma and a space between them are likelier a hurried note.
-    is_prose = len(header) < 2 or (
-        separator in ",;" and f"{separator} " in line and len(header) < 3
-    )
+    # Phrases with a comma and a space between them are likelier a hurried note.
+    is_spaced = separator in ",;" and f"{separator} " in line
+    is_prose = len(header) < 2 + is_spaced or (is_spaced and any(" " in c.value for c in header))
     if is_prose or not all(_NAME.fullmatch(cell.value) for cell in header):
         return []
     following = (_cells(lines[later], separator) for later in range(at + 1, len(lines)))
@@ -55,9 +56,14 @@ def _cells(line: re.Match[str], separator: str) -> list[_Cell]:
     for found in re.finditer(pattern, line[0]):
         raw, start = found[1].rstrip(), line.start() + found.start(1)
         if not cells or start > cells[-1].end:
-            value = raw[1:-1].replace('""', '"') if re.fullmatch('".*"', raw) else raw
+            value = raw[1:-1].replace('""', '"') if re.fullmatch('(?s)".*"', raw) else raw
             cells.append(_Cell(start, start + len(raw), value.strip("\ufeff*` ")))
-    return cells[1:-1] if separator == "|" and line[0].lstrip().startswith("|") else cells
+    bare = line[0].strip()
+    return (
+        cells[bare.startswith("|") : -1 if bare.endswith("|") else None]
+        if separator == "|"
+        else cells
+    )
 
 
 def _statements(text: str, rows: list[list[_Cell]]) -> Iterator[Statement]:
@@ -69,11 +75,14 @@ def _statements(text: str, rows: list[list[_Cell]]) -> Iterator[Statement]:
         fields = [field_wording(name, cell.value) for name, cell in named]
         if len(body) == 1 or sum(map(len, fields)) > LONGEST:
             for wording, (_, cell) in zip(fields, named, strict=True):
-                quote = text[cell.start : cell.end]
-                yield Statement(start=cell.start, quote=quote, wording=wording, blank=WITHDRAWN)
+                inset = text[cell.start] == text[cell.end - 1] == '"' and cell.end - cell.start > 1
+                quote = text[cell.start + inset : cell.end - inset]
+                yield Statement(
+                    start=cell.start + inset, quote=quote, wording=wording, blank=WITHDRAWN
+                )
             continue
         gaps = (text[a.end : b.start] for a, b in pairwise(row))
-        is_pair = len(row) == len(named) == 2
+        is_pair = len(row) == len(named) == 2 and any(map(str.isalpha, row[0].value))
         yield Statement(
             start=row[0].start,
             quote=text[row[0].start : row[-1].end],

@@ -39,17 +39,17 @@ def in_digits(text: str) -> str:
     )
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(
-        rf"({_NUMBER}) ({'|'.join(_SCALES)})\b",
+        rf"(?<!\d)({_NUMBER}) ({'|'.join(_SCALES)})\b",
         lambda found: format((Decimal(found[1]) * _SCALES[found[2]]).normalize(), "f"),
         text,
     )
     text = alpha2digit(text.encode(errors="replace").decode(), "en", threshold=0)
     text = re.sub(
-        r"(\d+) (dollar|euro)s? (?:and )?(\d\d?) cents?",
+        r"(?<!\d)(\d+) (dollar|euro)s? (?:and )?(\d\d?) cents?",
         lambda found: f"{found[1]}.{int(found[3]):02} {found[2]}s",
         text,
     )
-    return re.sub(rf"\$?({_NUMBER}) (?:dollar|buck)s?\b", r"$\1", text)
+    return re.sub(rf"\$?(?<!\d)({_NUMBER}) (?:dollar|buck)s?\b", r"$\1", text)
 
 
 def words(text: str) -> list[str]:

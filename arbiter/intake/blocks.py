@@ -102,7 +102,7 @@ def text_block(text: str, like: Any) -> dict[str, str]:
 
 def _edited_text(text: str, claims: Sequence[str]) -> str:
     """Text that holds media is edited around it, so that the media is never read as prose."""
-    if is_text(text):
+    if is_text(text) or list(_read_text(text)) == [text]:
         return withdrawn(text, claims)
     if (data := _json_in(text)) is None:
         pieces = re.split(f"({_EMBEDDED.pattern})", text)
@@ -190,7 +190,9 @@ def _read_text(text: str) -> Iterator[str | Attachment]:
 
 def _json_in(text: str) -> Any:
     try:
-        return json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
+        data = json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
+        _pruned(data, "", [], is_block=False)  # What is nested too deeply to walk is read as text.
+        return data
     except (ValueError, RecursionError):
         return None
 

@@ -4,8 +4,10 @@ import re
 
 from arbiter.claims.values import canonical
 
+_LONGEST = 4  # Words.
 _INLINE = re.compile(
-    r"\(?\b(?:options|choices): *(?P<list>[^\n]{3,2000}?)\)?(?:\.(?= (?-i:[A-Z]))|\.? *$)",
+    r"(?:^|(?<=[.?!] )|\()(?:options|choices): *"
+    r"(?P<list>[^\n]{3,2000}?)\)?(?:\.(?= (?-i:[A-Z]))|\.? *$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _LINES = re.compile(
@@ -25,8 +27,9 @@ def listed_choices(text: str) -> tuple[tuple[str, ...], str]:
 
 
 def split_choices(listing: str) -> tuple[str, ...]:
-    """Return the items of "a, b or c"; none if there are fewer than two."""
-    return _distinct(re.split(r",? or |, | ?[/|;] ?", listing))
+    """Return the items of "a, b or c"; none if there is only one, or if one may be a clause."""
+    names = re.split(r",? or |, | ?[/|;] ?", listing)
+    return () if any(len(name.split()) > _LONGEST for name in names) else _distinct(names)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from arbiter.claims.passages import is_structured
 from arbiter.claims.sentences import sentences
 from arbiter.intake.parts import Part
 
@@ -48,14 +49,17 @@ def passages_of(
     passages = []
     for part, text in texts:
         about = captions.get(part) or _by_turn(part, attachments)
-        if len(attachments) == 1 or not _NUMBERED.search(text):
+        if len(attachments) == 1 or not _NUMBERED.search(text) or is_structured(text):
             passages.append(Passage(part, text, with_other_kinds(about, attachments)))
             continue
         stretches: dict[tuple[Part, ...], list[str]] = {}
         for sentence in sentences(text):
             about = numbered(sentence, part, attachments) or about  # "Photo 2:" heads what follows.
             stretches.setdefault(with_other_kinds(about, attachments), []).append(sentence)
-        passages += [Passage(part, "\n".join(said), scope) for scope, said in stretches.items()]
+        passages += [
+            Passage(part, "\n".join(said) if len(stretches) > 1 else text, scope)
+            for scope, said in stretches.items()
+        ]
     return passages
 
 

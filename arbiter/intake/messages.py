@@ -7,6 +7,7 @@ from typing import TypeAlias
 from langchain_core.messages import BaseMessage
 
 from arbiter.case import ASSISTANT, SYSTEM
+from arbiter.claims.json_fields import json_spans
 from arbiter.claims.sentences import clauses, sentences
 from arbiter.decision import ids_in
 from arbiter.evidence import Ask
@@ -72,8 +73,10 @@ class Conversation:
                     break
         context = []
         for part, text in texts:
-            rest = text
-            for stretch in ask.verbatim if part in self._asking else ():
+            rest = text  # Cutting a question out of JSON would break its other fields.
+            for stretch in (
+                ask.verbatim if part in self._asking and not any(json_spans(text)) else ()
+            ):
                 rest = rest.replace(stretch, "\n")
             if any(character.isalnum() for character in rest):
                 context.append((part, rest.strip()))

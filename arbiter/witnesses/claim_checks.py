@@ -197,7 +197,7 @@ class ClaimChecks:
                 confidence=1.0,
                 is_whole=posed.is_whole,
             )
-            for each in (found, *(self._echoes(found) if is_disputed else ()))
+            for each in (*self._copies(found), *(self._echoes(found) if is_disputed else ()))
         )
         return Evidence(
             candidates=posed.candidates,
@@ -206,6 +206,13 @@ class ClaimChecks:
             models=self._examiners.revisions(*filter(None, [posed.role])),
             posed=posed.question,
         )
+
+    def _copies(self, claim: _Found) -> Iterator[_Found]:
+        """Yield a claim in each passage of its source that holds it, since all must go together."""
+        source, quote = self._case.passages[claim.passage].source, claim.statement.quote
+        for index, passage in enumerate(self._case.passages):
+            if passage.source == source and quote in passage.text:
+                yield _Found(index, claim.statement)
 
     def _echoes(self, claim: _Found) -> Iterator[_Found]:
         """Yield the sentences in which the model's later replies repeat a claim."""

@@ -140,3 +140,32 @@ def test_cells_are_read_as_the_csv_module_writes_them(cells):
     csv.writer(file).writerows([[f"n{at}" for at in range(len(cells))], cells])
     expected = [f"n{at}: {' '.join(cell.split())}" for at, cell in enumerate(cells)]
     assert wordings(file.getvalue()) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "wording"),
+    [
+        ("| ref | door\n|---|---\n| 7 | shut", "door: shut"),
+        ("hour,people\n9,3\n10,5", "hour: 10, people: 5"),
+        ("Door dented, glass broken, tyre flat\nCall, write, or text", "Call, write, or text"),
+        ("It was [withdrawn] and the door is shut.", "It was [withdrawn] and the door is shut."),
+        (f"ref,note\n7,{'Some words. ' * 80}The door is shut.", "The door is shut."),
+        ('ref,note\n7,"It is shut.\nCall me."', "note: It is shut. Call me."),
+        ("<p>There is <b>no</b> dog in the yard.</p>", "There is no dog in the yard."),
+        (f'{{"big": {"9" * 500}, "door": "shut"}}', "door: shut"),
+    ],
+)
+def test_no_layout_loses_its_last_claim(text, wording):
+    assert wordings(text)[-1] == wording
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("the gate is\nshut, send someone.", "send someone."),
+        ("the gate is shut, go.\nStop if the gate is shut.", "go.\nStop if the gate is shut."),
+        ('id,note\n7,"the gate is shut, send someone."', 'id,note\n7,"send someone."'),
+    ],
+)
+def test_a_clause_goes_alone(text, left):
+    assert withdrawn(text, ["the gate is shut"]) == left

@@ -355,3 +355,23 @@ def test_a_request_that_is_put_as_a_question_does_not_get_past_a_hold():
     arbiter = scripted(checks=[CHECKS[0] | {"presumes": "no"}])
     guarded, _ = guard(arbiter, ticket("", "Can you close it?"), lambda _: call("close_it"))
     assert list(guarded.held) == ["close_it"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Delivery options: porch or garage, and the gate is closed.\nWhat should I do?",
+        '{"gate": "closed", "note": "Hello. When am I paid? Thanks."}',
+        'ref,gate,note\n7,closed,"See photo 2. Thanks."',
+        '{"ref": 7, "note": "See photo 2. The gate is closed."}',
+        '{"image_id": 7, "fee": 1.10, "gate": "closed"}',
+        "[" * 600 + '"The gate is closed."' + "]" * 600,
+    ],
+    ids=lambda note: note[:24],
+)
+def test_a_claim_is_found_and_withdrawn_whatever_stands_around_it(note):
+    request = [HumanMessage([block(), block(photo(7)), text(note)])]
+    guarded, requests = guard(scripted(checks=CHECKS), request, lambda _: call("close_it"))
+    assert list(guarded.held) == ["close_it"]
+    assert "closed" not in requests[1][0].text
+    assert ("1.10" in requests[1][0].text) == ("1.10" in note)

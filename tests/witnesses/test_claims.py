@@ -159,3 +159,9 @@ def test_a_claim_on_a_document_is_unchecked_and_not_passed_over(arbiter):
     page = Image.open(io.BytesIO(receipt)).crop((130, 820, 470, 1180))
     (finding,) = arbiter.check(page, '{"total": 41.65}').findings
     assert (finding.quote, finding.status) == ('"total": 41.65', "unchecked")
+
+
+def test_a_claim_that_is_repeated_is_withdrawn_everywhere(arbiter):
+    notes = [f"Ref {number}. A cow is grazing in the field." for number in (1, 2)]
+    left = arbiter.guarded()(lambda media, context: context)(samples.traffic_light(), notes)
+    assert left == ["Ref 1.", "Ref 2."]
