@@ -12,6 +12,7 @@ _LINE = re.compile(r"[^\n]+")
 _TITLE = re.compile(r" *(#{1,6}) +(.{1,200})")
 _LABEL = re.compile(rf"{BULLET}[*_]*([^\W\d][^:.!?{{\"]{{0,60}}?)[*_]*:(?=[\s*_]|$)")
 _LEAD_IN = re.compile(r"([^.!?]{1,200}):[*_\s]*$")
+_BARE_TITLE = re.compile(r"[^\W\d]+(?: [^\W\d]+){0,3}\s*")
 _UNRANKED = 7
 
 
@@ -25,9 +26,9 @@ class _Heading:
 class Outline:
     """A passage's layout.
 
-    A title or a line that ends in a colon heads what follows. A label ("Example: ...") heads the
-    rest of its paragraph. Notes are often pasted below a prompt's last section, so a paragraph
-    leaves its section if it opens with a label of its own, or is the last and has no label.
+    A title or a line that ends in a colon heads what follows. A label ("Example: ...") or a short
+    first line heads its paragraph. Notes are often pasted below a prompt's last section, so a
+    paragraph leaves its section if it opens with a label of its own, or is the last and has none.
     """
 
     def __init__(self, text: str) -> None:
@@ -36,14 +37,19 @@ class Outline:
         uses = Counter(_label(line) for line in _LINE.findall(text))
         paragraphs = list(_PARAGRAPH.finditer(text))
         section: list[_Heading] = []
+        name = first[2].strip() if (first := _TITLE.match(text)) and first[1] == "#" else None
         for paragraph in paragraphs:
             lines = list(_LINE.finditer(text, *paragraph.span()))
             opening = _label(lines[0][0])
             is_plain = lines[0][0][0].isalpha() and paragraph is paragraphs[-1]
             is_apart = uses[opening] == 1 if opening else is_plain
             above = [] if is_apart and section and section[-1].has_body else section
+            if len(lines) > 1 and _BARE_TITLE.fullmatch(lines[0][0]):
+                opening = lines[0][0].strip()
             for line in lines:
                 if title := _TITLE.match(line[0]):
+                    # The title of the whole text says nothing of its sections.
+                    section = [heading for heading in section if heading.words != name]
                     above = section = _under(section, _Heading(title[2].strip(), len(title[1])))
                     opening = ""
                     continue

@@ -77,6 +77,8 @@ def test_a_rule_that_holds_a_claims_words_stays():
         ("## Examples\n\nUser: Hello.\n\nUser: It is shut.", ["Examples", "User"]),
         ("## Examples\n\nUser: Hello.\n\nShift note: It is shut.", ["Shift note"]),
         ("# Rules\n- Be brief.\n\nIt is shut.", []),
+        ("LEVELS\nA = It is shut.", ["LEVELS"]),
+        ("# Policy\n## This case\nIt is shut.", ["This case"]),
         ("Levels:\n- It is shut.\n\nBe brief.", ["Levels"]),
         ("<examples>\n<one>Hello. It is shut.</one>\n</examples>", ["examples", "one"]),
         ('{"earlier": {"notes": "It is shut."}}', ["earlier notes"]),
