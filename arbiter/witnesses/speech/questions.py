@@ -202,7 +202,9 @@ class Speech:
             # An answer copied from the transcript leads by construction, so its doubt counts twice.
             audible = np.maximum(audible + spoken[top], 1e-3)
         leads = np.where(written, leads, np.minimum(leads, audible))
-        return log_softmax(-leads), reading.confidence >= STATED / 5
+        # The reader may not see that "sixteen ounce" is a size, but the caller offered it as one.
+        names_one_choice = bool(self._inquiry.case.choices) and written.sum() == 1
+        return log_softmax(-leads), bool(names_one_choice or reading.confidence >= STATED / 5)
 
     def _spoken_scores(
         self, passage: Sequence[Segment], phrases: Sequence[str]
