@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from os import PathLike
@@ -41,7 +41,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Media:
-    """A picture, recording or video, with where and when it came from."""
+    """A picture, PDF, recording or video, with where and when it came from."""
 
     data: MediaData = field(repr=False)
     """A path, the file's bytes or a PIL image."""
@@ -66,7 +66,7 @@ def _aware(moment: object, name: str) -> datetime | None:
 class Origin:
     """What the log keeps about one media file."""
 
-    kind: Literal["image", "audio", "video"]
+    kind: Literal["image", "audio", "video", "document"]
     digest: str
     """SHA-256 of the file."""
     source: str = "media"
@@ -75,13 +75,25 @@ class Origin:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Picture:
-    """A decoded image, or one frame of a video."""
+    """A decoded image, a page of a document, or one frame of a video."""
 
     origin: Origin
     image: Image = field(repr=False)
-    """Upright, opaque RGB."""
+    """Upright, opaque RGB. A large picture or a page is shrunk."""
     at: float | None = None
     """Seconds into its video."""
+    page: int = 1
+    enlarge: Callable[[], Image] | None = field(default=None, repr=False)
+    """Decodes it again, if `image` is too small to read."""
+
+    @property
+    def key(self) -> tuple[str, int, float | None]:
+        """Equal for the same picture of the same file."""
+        return self.origin.digest, self.page, self.at
+
+    def legible(self) -> Image:
+        """Return it at the size at which its print is read."""
+        return self.enlarge() if self.enlarge else self.image
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

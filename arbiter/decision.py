@@ -11,6 +11,8 @@ from pydantic_core import to_jsonable_python
 
 Trust: TypeAlias = Literal["ignore", "low", "normal", "high", "authoritative"]
 Action: TypeAlias = Literal["pass", "repair", "annotate", "hold", "block"]
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a picture's width and height."""
 
 
 class Outcome(StrEnum):
@@ -71,13 +73,19 @@ class Observation:
     """What was seen or heard, and where."""
 
     words: str
-    """The words as they were spoken or, for a scene or a sound, what the local model found."""
+    """The words as printed or spoken or, for a scene or a sound, what the local model found."""
     media: tuple[str, ...] = ()
     """The SHA-256 of each file that it comes from."""
     span: tuple[float, float] | None = None
     """The seconds of a recording."""
+    page: int | None = None
+    """The page that the words are printed on, from 1."""
+    box: Box | None = None
+    """Where they stand on it."""
 
     def __str__(self) -> str:
+        if self.page:
+            return f"{self.words} (page {self.page})"
         return f"{self.words} ({clock_span(self.span)})" if self.span else self.words
 
 

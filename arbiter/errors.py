@@ -12,7 +12,7 @@ class InputError(ArbiterError, ValueError):
 
 
 class MediaError(InputError):
-    """A picture, recording or video cannot be read."""
+    """A picture, PDF, recording or video cannot be read."""
 
 
 class LimitError(InputError):

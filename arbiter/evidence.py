@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
 from arbiter.case import Case
+from arbiter.decision import Box
 
 Scores: TypeAlias = tuple[float, ...]
 """Log-probabilities, one for each candidate."""
 
-Modality: TypeAlias = Literal["image", "speech", "sound", "audio"]
+Modality: TypeAlias = Literal["image", "print", "speech", "sound", "audio"]
 
 STATED = 0.5
 """The confidence from which a statement is taken to claim something."""
@@ -68,6 +69,8 @@ class Testimony:
     """Why this witness could not check, as a clause: "the speech is not in English"."""
     span: tuple[float, float] | None = None
     """The seconds of a recording that the account rests on."""
+    page: int | None = None
+    box: Box | None = None
     transcript: str | None = None
     observed: str | None = None
     """What was seen or heard, in words, where there is no transcript."""

@@ -14,6 +14,8 @@ class Limits(BaseModel):
 
     image_megabytes: PositiveFloat = 50
     image_megapixels: PositiveFloat = 100
+    pages: PositiveInt = 100
+    page_seconds: PositiveFloat = 5
     recording_megabytes: PositiveFloat = 500
     recording_hours: PositiveFloat = 2
     fetch_seconds: PositiveFloat = 20

@@ -19,6 +19,14 @@ import pytest
                 "confirmed: There are no people in the picture.",
             ],
         ),
+        (
+            "expense_claim",
+            [
+                "contradicted total: 17.65 | TOTAL 14.65 (page 1)",
+                "not_found cost centre",
+                "Approved 14.65.",
+            ],
+        ),
         ("support_call", ["refund was not run", "Refunded $900."]),
         ("alarm_hold", ['the text from user says "no"', "Released: The incident is closed."]),
     ],

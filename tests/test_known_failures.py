@@ -57,16 +57,18 @@ def test_base64_is_in_no_exception(payload):
     assert "c2VjcmV0" not in "".join(traceback.format_exception(raised.value))
 
 
+LOCKED = base64.b64encode(pdf([["Total 5.00"]], password="secret")).decode()
+
+
 @pytest.mark.parametrize(
     "unreadable",
     [
         {"type": "image", "file_id": "file-1"},
-        {"type": "input_file", "file_data": "JVBERi0xLjc="},
+        {"type": "input_file", "file_data": LOCKED},
         {"image": {"format": "png", "source": {"s3Location": {"uri": "s3://bucket/a.png"}}}},
         {"fileData": {"fileUri": "files/1"}},
-        {"type": "file", "file": {"file_data": "data:application/pdf;base64,JVBERi0xLjc="}},
-        {"type": "file", "base64": "JVBERi0xLjc=", "mime_type": "application/octet-stream"},
-        {"type": "document", "source": {"type": "url", "url": "https://example.com/a.PDF?x=1"}},
+        {"type": "file", "file": {"file_data": f"data:application/pdf;base64,{LOCKED}"}},
+        {"type": "file", "base64": LOCKED, "mime_type": "application/octet-stream"},
     ],
 )
 def test_an_unreadable_attachment_is_reported_and_the_others_are_still_checked(unreadable):

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from arbiter.claims.sentences import LONGEST, sentence_spans
 from arbiter.claims.statement import WITHDRAWN, Statement, field_wording
@@ -12,6 +14,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}:,]|[^\s\[\]{}:,]+')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 _MOST_FAILURES = 64  # Each one costs a pass over the text.
 _NAMES = 3
+_ITEM_TOKENS, _LONGEST_ITEM = 64, 60
 _DECODER = json.JSONDecoder(parse_int=str)
 
 
@@ -31,9 +34,12 @@ def json_fields(text: str, start: int, end: int) -> Iterator[Statement]:
     """Yield each value of valid JSON with its name or, if it is prose, each of its sentences."""
     tokens = list(_TOKEN.finditer(text, start, end))
     names: list[str] = []  # One for each open bracket; empty for an array.
+    items: list[str | None] = []
     for at, token in enumerate(tokens):
         raw = token[0]
         if raw in ("{", "["):
+            is_listed = raw == "{" and at and tokens[at - 1][0] in "[,"
+            items[len(names) :] = [_item(tokens, at) if is_listed else None]
             names.append("")
         elif raw in ("}", "]"):
             names.pop()
@@ -44,7 +50,34 @@ def json_fields(text: str, start: int, end: int) -> Iterator[Statement]:
         else:
             path = [name[:LONGEST] for name in names if name][-_NAMES:]
             first = tokens[at - 2] if tokens[at - 1][0] == ":" else token
-            yield from _value(text, first.start(), token, path)
+            item = items[len(names) - 1]
+            for found in _value(text, first.start(), token, path):
+                if item and found.blank and raw.strip('"-$€£ ')[:1].isdigit() and item not in raw:
+                    wording = field_wording(names[-1], raw.strip('"')).replace(
+                        ": ", f" of {item}: ", 1
+                    )
+                    found = replace(
+                        found,
+                        wording=wording,
+                        item=item,
+                        headings=(field_wording("", " ".join(path[:-1])),) * (len(path) > 1),
+                    )
+                yield found
+
+
+def _item(tokens: list[re.Match[str]], opening: int) -> str | None:
+    """Return what one object in a list is: the wordiest of its short texts."""
+    plain = takewhile(
+        lambda token: token[0] not in "{}[]", tokens[opening + 1 : opening + _ITEM_TOKENS]
+    )
+    texts = (json.loads(b[0]) for a, b in pairwise(plain) if a[0] == ":" and b[0].startswith('"'))
+    short = [
+        " ".join(t.split())
+        for t in texts
+        if len(t) <= _LONGEST_ITEM and ":" not in t and not is_prose(t)
+    ]
+    wordiest = max(short, key=lambda text: sum(map(str.isalpha, text)), default="")
+    return wordiest if sum(map(str.isalpha, wordiest)) > 2 else None
 
 
 def _value(text: str, start: int, token: re.Match[str], path: list[str]) -> Iterator[Statement]:

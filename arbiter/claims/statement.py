@@ -18,6 +18,8 @@ class Statement:
     """The headings, tags and labels that it stands under, the outermost first."""
     sentence: str | None = None
     """The wording of the whole, if this is one clause of a report."""
+    item: str | None = None
+    """What a figure describes, in a list of several things."""
     blank: str = ""
     """What takes the quote's place if it is withdrawn. A field leaves its record well formed."""
 

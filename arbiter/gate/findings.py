@@ -22,7 +22,13 @@ def findings_of(
     words = testimony.observed or testimony.transcript
     if not words and verdict.media_answer:
         words = f"{question} {verdict.media_answer.capitalize()}."
-    seen = Observation(words=words, media=testimony.media, span=testimony.span) if words else None
+    seen = Observation(
+        words=words or "",
+        media=testimony.media,
+        span=testimony.span,
+        page=testimony.page,
+        box=testimony.box,
+    )
     disputed = {
         (conflict.passage, conflict.quote, conflict.claim) for conflict in verdict.conflicts
     }
@@ -46,7 +52,7 @@ def findings_of(
                 claim=claim.words,
                 source=source,
                 status=status,
-                evidence=None if status is Status.UNCHECKED else seen,
+                evidence=seen if words and status is not Status.UNCHECKED else None,
                 cause=cause,
             )
 

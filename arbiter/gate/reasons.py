@@ -79,7 +79,7 @@ def backed_by(senior: Conflict) -> str:
 
 def out_of_scope(testimony: Testimony, question: str) -> str:
     """The question is about something else."""
-    noun = "picture" if testimony.modality == "image" else "recording"
+    noun = {"image": "picture", "print": "document"}.get(testimony.modality, "recording")
     why = f" ({testimony.flaw})" if testimony.flaw else ""
     return f'The {noun} cannot answer "{question}"{why}, so the answer stands.'
 
@@ -109,6 +109,8 @@ def by_gacl(outcome: Outcome, testimony: Testimony, shown: str, unguarded: str |
 def _media(testimony: Testimony) -> str:
     if testimony.modality == "image":
         return "the picture"
+    if testimony.modality == "print":
+        return f"the document (page {testimony.page})" if testimony.page else "the document"
     if testimony.span is None:
         return "the recording"
     return f"the recording ({clock_span(testimony.span)})"

@@ -60,7 +60,7 @@ class Request:
             tidy = partial(without_own_words, self._checker.log)
             self.ask = self.conversation.read(self._checker.read_request, tidy)
 
-    def media(self, parts: Sequence[Part]) -> Case:
+    def media(self, parts: Sequence[Part], unread: list[UnsupportedError] | None = None) -> Case:
         """Return a case with these attachments decoded, each fetched once."""
         policy = self._checker.policy
         distinct = {
@@ -74,16 +74,18 @@ class Request:
                 content = part.value.content(partial(fetch_under, policy))
                 self._files[part] = Media(content, part.source, captured_at=part.moment)
         files = list(dict.fromkeys(self._files[part] for part in parts))
-        return with_media(Case(question=""), files, policy.limits)
+        return with_media(Case(question=""), files, policy.limits, unread)
 
     def _scope(self, group: Group) -> Scope:
         if group not in self._scopes:
             texts = [
                 Context(p.text, p.part.source, written_at=p.part.moment) for p in group.passages
             ]
+            unread: list[UnsupportedError] = []
             scope = self._scopes[group] = Scope(
                 passages=checked_passages(texts, self._checker.policy.limits),
-                load=partial(self.media, group.media),
+                load=partial(self.media, group.media, unread),
+                unread=unread,
                 in_full=False,
             )
             self.places[scope] = [passage.part.place for passage in group.passages]

@@ -10,7 +10,7 @@ from arbiter.audit.labels import Labels
 from arbiter.case import Case, Context
 from arbiter.claims.values import mentions
 from arbiter.decision import Report, Status
-from arbiter.errors import ArbiterError
+from arbiter.errors import ArbiterError, UnsupportedError
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
 from arbiter.intake.request import (
@@ -33,6 +33,8 @@ class Scope:
     passages: tuple[Context, ...] = ()
     load: Callable[[], Case]
     """Returns a case with the media decoded. It is called at most once."""
+    unread: list[UnsupportedError] = field(default_factory=list)
+    """Why `load` left some files out."""
     questions: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
     """Each with its choices."""
     in_full: bool = True
@@ -95,6 +97,10 @@ class Plan:
             for scope in scopes:
                 if scope.in_full:
                     plan._check_claims(scope)
+                for error in scope.unread:
+                    scope.checks.append(plan._new(scope, _CLAIMS, is_asked=False))
+                    with plan._checker.excusing(scope.checks[-1]):
+                        raise error
             if scopes and not plan.checks:  # It goes on record that the text was read.
                 silence = plan._new(scopes[0], _CLAIMS, is_asked=False)
                 silence.case = scopes[0].with_media(silence.case)

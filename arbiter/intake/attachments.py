@@ -20,7 +20,6 @@ _STORED = re.compile(
     r"file_?id=|\w*ur[il]=(?:files/|s3://|gs://|https://generativelanguage\.googleapis\.com/)",
     re.IGNORECASE,
 )
-_PDF_ADDRESS = re.compile(r"[^?#]*\.pdf(?:[?#]|$)", re.IGNORECASE)
 _PAYLOAD_KEYS = ("base64", "data", "bytes", "blob", "result", "file_data")
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
@@ -47,13 +46,9 @@ class Attachment:
         """Why it cannot be examined although nothing is wrong with it, as a clause."""
         if self.block == UNSEEN_HISTORY:
             return "earlier turns are stored with the provider, out of sight"
-        payload, address = _payload(self.block), _address(self.block)
         fields = (f"{key}={value}" for key, value in _leaves(self.block) if value)
-        if payload is None and any(map(_STORED.match, fields)):
+        if _payload(self.block) is None and any(map(_STORED.match, fields)):
             return "an attachment is stored with the provider, out of sight"
-        is_pdf = (payload or "")[:5] in (b"%PDF-", "JVBER") or _PDF_ADDRESS.match(address or "")
-        if is_pdf or any(label.endswith("/pdf") for label in _type_labels(self.block)):
-            return "an attachment is a PDF, which Arbiter cannot read"
         return None
 
     def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:

@@ -1,16 +1,21 @@
 """Image files as the upright, opaque RGB that a person would see."""
 
+import io
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import TiffImageFile
 from pillow_heif import register_heif_opener
 
 from arbiter.errors import LimitError, MediaError
 from arbiter.limits import Limits
 
 LONGEST_EDGE = 2048
-"""No supported model looks at more pixels than this."""
+"""No supported image model looks at more pixels than this."""
+
+_LEGIBLE_WIDTH = 3000  # The shorter side, so that a long screenshot keeps its size.
 
 # Not every format Pillow knows: some run other programs, and MPEG is a video.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
@@ -31,7 +36,7 @@ def open_image(file: BinaryIO, name: str) -> Image.Image | None:
 
 
 def prepare(image: Image.Image, name: str, limits: Limits) -> Image.Image:
-    """Decode `image` into a new RGB image no larger than `LONGEST_EDGE`."""
+    """Decode `image` into a new RGB image, large enough to read its print."""
     limits.check("image_megapixels", image.width * image.height / 1e6, name)
     if not image.width or not image.height:
         raise MediaError(f"{name} has no pixels.")
@@ -39,8 +44,41 @@ def prepare(image: Image.Image, name: str, limits: Limits) -> Image.Image:
         rgb = _opaque(ImageOps.exif_transpose(image))
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise MediaError(f"{name} is a damaged image: {error}") from error
-    rgb.thumbnail((LONGEST_EDGE, LONGEST_EDGE), Image.Resampling.BICUBIC)
-    return rgb
+    return shrunk(rgb, max(rgb.size) * _LEGIBLE_WIDTH // min(rgb.size))
+
+
+def shrunk(image: Image.Image, edge: int = LONGEST_EDGE) -> Image.Image:
+    """Return `image`, or a copy whose longer side is `edge` if that is smaller."""
+    if (scale := edge / max(image.size)) >= 1:
+        return image
+    width, height = (max(1, round(side * scale)) for side in image.size)
+    return image.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
+
+
+def read_page(content: bytes, name: str, limits: Limits, index: int = 0) -> Image.Image:
+    """Decode one page of an image file, large enough to read its print."""
+    image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    if index:
+        image.seek(index)
+    return prepare(image, name, limits)
+
+
+def page_indices(image: Image.Image, name: str, limits: Limits) -> list[int]:
+    """Return which of a TIFF's images are pages, and not previews. Other formats have one."""
+    if not isinstance(image, TiffImageFile):
+        return [image.tell()]
+    indices = []
+    try:
+        for index, _ in enumerate(ImageSequence.Iterator(image)):
+            limits.check("pages", index + 1, name)
+            if not index or not image.tag_v2.get(Base.NewSubfileType, 0) & 1:
+                indices.append(index)
+    except LimitError:
+        raise
+    except (OSError, ValueError, SyntaxError, TypeError, KeyError) as error:
+        raise MediaError(f"{name} is a damaged image: {error}") from error
+    image.seek(0)
+    return indices
 
 
 def decode_reduced(image: Image.Image) -> None:

@@ -5,7 +5,9 @@ import io
 import os
 import stat
 import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from cachetools import LRUCache
@@ -13,12 +15,13 @@ from PIL.Image import Image
 
 from arbiter.case import Media, MediaData, Origin, Picture, Recording
 from arbiter.errors import MediaError
-from arbiter.intake import images
+from arbiter.intake import images, pdf
 from arbiter.limits import MEGABYTE, Limits
 
 Parts: TypeAlias = list[Picture | Recording]
 
-_CACHE_BYTES = 32 * MEGABYTE
+_CACHE_BYTES = 64 * MEGABYTE
+_PAGE_EDGE = 512  # Pages wait as compressed files, and only this much of each is kept decoded.
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,14 @@ class Decoded:
     parts: Parts
 
 
-def _size(parts: Parts) -> int:
-    return sum(
+def _size(decoded: Decoded) -> int:
+    return len(file_bytes(decoded.file)) + sum(
         4 * p.image.width * p.image.height if isinstance(p, Picture) else p.samples.nbytes
-        for p in parts
+        for p in decoded.parts
     )
 
 
-_recent: LRUCache[tuple[str, Limits], Parts] = LRUCache(_CACHE_BYTES, _size)
+_recent: LRUCache[tuple[str, Limits], Decoded] = LRUCache(_CACHE_BYTES, _size)
 _recent_lock = threading.Lock()
 
 
@@ -46,16 +49,18 @@ def decode(media: Media, limits: Limits) -> Decoded:
     if isinstance(media.data, Image):
         file = images.prepare(media.data, "The image", limits).copy()
         digest = hashlib.sha256(repr(file.size).encode() + file.tobytes()).hexdigest()
-        parts: Parts = [Picture(origin=Origin(kind="image", digest=digest), image=file)]
+        origin = Origin(kind="image", digest=digest)
+        parts: Parts = [Picture(origin=origin, image=images.shrunk(file), enlarge=file.copy)]
     else:
         file, name = _bytes_of(media.data, limits)
         key = (hashlib.sha256(file).hexdigest(), limits)
         with _recent_lock:
             known = _recent.get(key)
-        parts = known or _read_file(file, name, key[0], limits)
-        if _size(parts) <= _CACHE_BYTES:
+        known = known or Decoded(file, _read_file(file, name, key[0], limits))
+        parts = known.parts
+        if _size(known) <= _CACHE_BYTES:
             with _recent_lock:
-                _recent[key] = parts
+                _recent[key] = known
     origin = replace(parts[0].origin, source=media.source, captured_at=media.captured_at)
     return Decoded(file, [replace(part, origin=origin) for part in parts])
 
@@ -109,22 +114,30 @@ def _bytes_of(data: object, limits: Limits) -> tuple[bytes, str]:
 def _check_size(file: io.BytesIO | io.BufferedReader, name: str, size: int, limits: Limits) -> None:
     if not size:
         raise MediaError(f"{name} is empty.")
-    if size / MEGABYTE > limits.image_megabytes and images.open_image(file, name):
-        limits.check("image_megabytes", size / MEGABYTE, name)
-    if size / MEGABYTE > limits.recording_megabytes and not images.open_image(file, name):
-        limits.check("recording_megabytes", size / MEGABYTE, name)
+    if size / MEGABYTE > min(limits.image_megabytes, limits.recording_megabytes):
+        is_still = pdf.is_pdf(file.read(pdf.HEADER)) or images.open_image(file, name)
+        limits.check(
+            "image_megabytes" if is_still else "recording_megabytes", size / MEGABYTE, name
+        )
 
 
 def _read_file(content: bytes, name: str, digest: str, limits: Limits) -> Parts:
-    if content.startswith(b"%PDF-"):
-        raise MediaError(f"{name} is a PDF, which Arbiter cannot read; pass its pages as images.")
     file = io.BytesIO(content)
     if image := images.open_image(file, name):
         limits.check("image_megapixels", image.width * image.height / 1e6, name)
         if not (image.format == "GIF" and getattr(image, "is_animated", False)):
+            read = partial(images.read_page, content, name, limits)
+            if len(indices := images.page_indices(image, name, limits)) > 1:
+                return _pages(digest, [partial(read, index) for index in indices])
+            enlarge = read if max(image.size) > images.LONGEST_EDGE else None
             images.decode_reduced(image)
-            origin = Origin(kind="image", digest=digest)
-            return [Picture(origin=origin, image=images.prepare(image, name, limits))]
+            shown = images.shrunk(images.prepare(image, name, limits))
+            return [
+                Picture(origin=Origin(kind="image", digest=digest), image=shown, enlarge=enlarge)
+            ]
+    elif pdf.is_pdf(content):
+        pages = pdf.rendered_pages(content, name, limits)
+        return _pages(digest, [partial(images.read_page, page, name, limits) for page in pages])
 
     from arbiter.intake import recordings  # FFmpeg is slow to import, and photos do not need it.
 
@@ -134,7 +147,15 @@ def _read_file(content: bytes, name: str, digest: str, limits: Limits) -> Parts:
         raise MediaError(f"{name} holds neither sound nor pictures.")
     origin = Origin(kind="video" if frames else "audio", digest=digest)
     parts: Parts = [
-        Picture(origin=origin, image=images.prepare(frame, name, limits), at=at)
+        Picture(origin=origin, image=images.shrunk(images.prepare(frame, name, limits)), at=at)
         for at, frame in frames
     ]
     return parts if samples is None else [*parts, Recording(origin=origin, samples=samples)]
+
+
+def _pages(digest: str, pages: Sequence[Callable[[], Image]]) -> Parts:
+    origin = Origin(kind="document", digest=digest)
+    return [
+        Picture(origin=origin, image=images.shrunk(read(), _PAGE_EDGE), page=number, enlarge=read)
+        for number, read in enumerate(pages, 1)
+    ]

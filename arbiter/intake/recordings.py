@@ -31,7 +31,7 @@ def _opened(file: BinaryIO, name: str) -> Iterator[InputContainer]:
             yield container
     except (av.FFmpegError, OSError) as error:
         raise MediaError(
-            f"{name} is damaged, or is not an image, recording or video ({error.strerror})."
+            f"{name} is damaged, or is not an image, PDF, recording or video ({error.strerror})."
         ) from error
 
 

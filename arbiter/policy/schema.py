@@ -93,7 +93,8 @@ class StandingCheck(Section):
 
     def applies_to(self, media: Iterable[Origin]) -> bool:
         """Tell whether some of the media is of the check's kind."""
-        return self.media == "any" or any(origin.kind in (self.media, "video") for origin in media)
+        kinds = {"image" if origin.kind == "document" else origin.kind for origin in media}
+        return self.media == "any" or bool(kinds & {self.media, "video"})
 
 
 class Retention(Section):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 from arbiter.case import ASSISTANT, SYSTEM, Case
 from arbiter.claims.passages import statements
@@ -19,6 +20,8 @@ from arbiter.witnesses.language import english, sorting
 from arbiter.witnesses.language.relevance import ranks
 from arbiter.witnesses.language.requests import QuestionKind
 from arbiter.witnesses.posed import Posed, as_questions, unchecked
+from arbiter.witnesses.print.claims import Print
+from arbiter.witnesses.print.document import Document
 from arbiter.witnesses.scenes.claims import Scene
 from arbiter.witnesses.scores import log_odds
 from arbiter.witnesses.sounds.claims import check_sound
@@ -29,7 +32,6 @@ _SOUND = 0.4
 _SCENE_IN_A_PROMPT = 1.0  # Log-odds.
 _SURELY_A_SCENE = 4.0
 _ECHOES = 4
-_PRINT = "values that are printed in a document are read only if a question asks for them"
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,65 @@ class ClaimChecks:
     def evidence(self, values: Sequence[str]) -> list[Evidence]:
         """Return evidence for each claim or, given `values`, for each sentence that holds one."""
         readable, unread = self._statements(values)
+        printed = self._printed(readable)
+        settled = {claim for claim, posed in printed.items() if _is_settled(posed[0])}
         # An argument may be taken from a request, so those sentences need not be reports.
-        claims = self._of_this_time(readable if values else self._assertions(readable))
+        rest = [each for each in readable if each not in settled]
+        claims = self._of_this_time(rest if values else self._assertions(rest))
         claims = self._within("statements", claims, unread)
         topics = sorting.topics(self._language, [claim.statement for claim in claims])
         posed = self._seen([c for c, t in zip(claims, topics, strict=True) if _is_near(t, "scene")])
         for claim, topic in zip(claims, topics, strict=True):
-            if claim not in posed and (heard := self._unseen(claim.statement.wording, topic)):
+            if claim not in posed and (heard := self._heard(claim.statement.wording, topic)):
                 posed[claim] = heard
-        found = sorted((posed | unread).items(), key=lambda p: (p[0].passage, p[0].statement.start))
+        # A document's silence on a claim is a finding, whether or not it is of this time.
+        looked_for = {
+            *claims,
+            *(
+                each
+                for each in printed
+                if each.statement.is_datum or printed[each][0].testimony.page
+            ),
+        }
+        # The clauses of a sentence that the print bears on have been looked for with it.
+        sentences = {(c.passage, c.statement.wording) for c in looked_for if c in printed}
+        silent = [
+            c
+            for c in looked_for
+            if c not in posed
+            and (c.passage, c.statement.sentence) not in sentences
+            and self._document.has_pages
+        ]
+        found = [
+            *(posed | unread).items(),
+            *((claim, each) for claim in settled for each in printed[claim]),
+            *((c, self._print.silence(c.statement.wording)) for c in silent if c not in printed),
+            *((c, printed[c][0]) for c in silent if c in printed and c not in settled),
+        ]
+        found.sort(key=lambda pair: (pair[0].passage, pair[0].statement.start))
         return [self._as_evidence(*pair) for pair in found]
 
     @cached_property
-    def _scene(self) -> Scene:
-        model = loaded.multimodal(self._examiners.models.image)
-        return Scene(model, self._language, self._case.pictures)
+    def _document(self) -> Document:
+        return self._examiners.document(self._case.pictures)
+
+    @cached_property
+    def _print(self) -> Print:
+        return Print(self._language, self._document)
+
+    def _printed(self, found: list[_Found]) -> dict[_Found, list[Posed]]:
+        """Put the statements to the print. A request may hold its values too: "Pay this $40"."""
+        printed: dict[_Found, list[Posed]] = {}
+        if not found or not self._document.rows:
+            return printed
+        for index, group in groupby(found, lambda each: each.passage):
+            own = [each.statement for each in group]
+            if self._is_prompt(index):
+                own = sorting.assertions(self._language, own, is_prompt=True)
+            own = sorting.under_this_case(self._language, own)
+            for statement, posed in zip(own, self._print.check(own), strict=True):
+                printed[_Found(index, statement)] = posed
+        return printed
 
     def _statements(self, values: Sequence[str]) -> tuple[list[_Found], dict[_Found, Posed]]:
         """Return the statements to read, and an account of those that cannot be read."""
@@ -134,7 +180,7 @@ class ClaimChecks:
     @cached_property
     def _has_words(self) -> bool:
         """Whether the media holds speech or print, which can bear out a claim on any topic."""
-        if self._case.pictures and any(self._scene.documents):
+        if self._document.has_pages:
             return True
         if not self._case.recordings or self._examiners.models.audio:
             return bool(self._case.recordings)
@@ -142,7 +188,7 @@ class ClaimChecks:
 
     def _seen(self, claims: list[_Found]) -> dict[_Found, Posed]:
         """Put those of the claims that are about a scene to the pictures."""
-        if not claims or not self._case.pictures or all(self._scene.documents):
+        if not claims or not self._case.pictures:
             return {}
         texts = [t for c in claims for t in (c.statement.wording, c.statement.sentence) if t]
         odds = dict(zip(texts, sorting.scene_odds(self._language, texts), strict=True))
@@ -153,11 +199,15 @@ class ClaimChecks:
             both = (odds[own] + odds[whole or own]) / 2
             if both > (_SCENE_IN_A_PROMPT if self._is_prompt(claim.passage) else sorting.SCENE):
                 seen[claim] = own
+        pictures = self._examiners.scenes(self._case.pictures, self._document) if seen else []
+        if not pictures:
+            return {}
+        scene = Scene(loaded.multimodal(self._examiners.models.image), self._language, pictures)
         unsure = {wording for wording in seen.values() if odds[wording] < _SURELY_A_SCENE}
-        return dict(zip(seen, self._scene.check([*seen.values()], unsure), strict=True))
+        return dict(zip(seen, scene.check([*seen.values()], unsure), strict=True))
 
-    def _unseen(self, claim: str, topic: dict[str, float]) -> Posed | None:
-        """Put a claim to the recordings or the print, or return None if they could not show it."""
+    def _heard(self, claim: str, topic: dict[str, float]) -> Posed | None:
+        """Put a claim to the recordings, or return None if they could not show it."""
         case, examiners = self._case, self._examiners
         sound, scene = math.exp(topic["sound"]), math.exp(topic["scene"])
         if case.recordings and examiners.models.audio:
@@ -168,8 +218,6 @@ class ClaimChecks:
                 return heard
         if case.recordings and (speech := examiners.speech(self._inquiry(claim))).hears_speech:
             return check_spoken(self._language, speech, claim)
-        if case.pictures and any(self._scene.documents):
-            return unchecked(claim, "image", _PRINT)
         if case.recordings and log_odds(topic, "conversation") > 0:
             return check_spoken(self._language, examiners.speech(self._inquiry(claim)), claim)
         return None
@@ -233,3 +281,7 @@ class ClaimChecks:
 
 def _is_near(topic: dict[str, float], *labels: str) -> bool:
     return sum(math.exp(topic[label]) for label in labels) > _WORTH_SORTING
+
+
+def _is_settled(posed: Posed) -> bool:
+    return len(set(posed.testimony.support)) > 1

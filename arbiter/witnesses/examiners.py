@@ -1,7 +1,8 @@
 """Which of a policy's models examines which media."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from arbiter.case import Picture
 from arbiter.claims.values import YES_NO, is_yes_no
 from arbiter.policy.schema import Models
 from arbiter.witnesses import loaded
@@ -9,7 +10,11 @@ from arbiter.witnesses.inquiry import Examination, Inquiry
 from arbiter.witnesses.language import embedder
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.language.reading import AnswerReader
+from arbiter.witnesses.print import ocr
+from arbiter.witnesses.print.document import Document
+from arbiter.witnesses.print.questions import Pages
 from arbiter.witnesses.scenes.questions import Sight
+from arbiter.witnesses.scenes.views import is_mostly_print
 from arbiter.witnesses.sounds.questions import Sounds
 from arbiter.witnesses.speech.listening import Listening
 from arbiter.witnesses.speech.questions import Speech
@@ -28,9 +33,31 @@ class Examiners:
     def all(self, inquiry: Inquiry) -> dict[str, Examination]:
         """Return an examination for each kind of media, by its model's role."""
         found: dict[str, Examination] = {}
-        if inquiry.case.pictures:
-            found["image"] = self.sight(inquiry)
+        if pictures := inquiry.case.pictures:
+            document = self.document(pictures)
+            if document.rows and (
+                inquiry.kind.printed > 0.5 or not self.scenes(pictures, document)
+            ):
+                found["print"] = Pages(self.reader, document, inquiry)
+            else:
+                found["image"] = self.sight(inquiry)
         return found | self._hearing(inquiry) if inquiry.case.recordings else found
+
+    def document(self, pictures: Sequence[Picture]) -> Document:
+        """Read the print in the pictures."""
+        return Document(lambda picture: loaded.ocr().phrases(picture), pictures)
+
+    def scenes(self, pictures: Sequence[Picture], document: Document) -> list[Picture]:
+        """Return the pictures that show something besides print."""
+        return [
+            picture
+            for picture in pictures
+            if not document.is_page(picture)
+            or (
+                picture.origin.kind != "document"
+                and not is_mostly_print(loaded.multimodal(self.models.image), picture)
+            )
+        ]
 
     def sight(self, inquiry: Inquiry) -> Sight:
         """Examine the pictures."""
@@ -48,7 +75,9 @@ class Examiners:
         """Return the exact model in these roles, and in those that read the text."""
         names = self.models.model_dump() | {"embedder": embedder.NAME}
         return {
-            role: loaded.revision(names[role] or "built-in alarm detector")
+            role: ocr.REVISION
+            if role == "print"
+            else loaded.revision(names[role] or "built-in alarm detector")
             for role in (*roles, "reader", "language", "embedder")
         }
 

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from arbiter.witnesses.multimodal.model import MultimodalModel
+from arbiter.witnesses.print.ocr import Ocr
 from arbiter.witnesses.runtime import revisions
 from arbiter.witnesses.sounds.alarms import AlarmDetector
 from arbiter.witnesses.sounds.detector import Detector, FittedDetector
@@ -12,6 +13,7 @@ from arbiter.witnesses.speech.transcripts import Transcriber
 from arbiter.witnesses.speech.whisper import Whisper
 
 multimodal = cache(MultimodalModel.load)
+ocr = cache(Ocr)
 whisper = cache(Whisper)
 revision = cache(revisions.revision)
 

@@ -92,6 +92,7 @@ class LocalWitness:
     def _load(self) -> None:
         self._language.warm()
         loaded.multimodal(self._models.image)
+        loaded.ocr()
         if self._models.audio:
             loaded.multimodal(self._models.audio)
         else:

@@ -12,7 +12,14 @@ from arbiter.policy.loading import json_schema
 from tests.audit.history import QUESTION, fill
 from tests.fakes import GateWitness
 
-SHIPPED = ["default", "security-monitoring", "insurance-claims", "contact-centre", "meetings"]
+SHIPPED = [
+    "default",
+    "security-monitoring",
+    "insurance-claims",
+    "contact-centre",
+    "expenses",
+    "meetings",
+]
 
 
 @pytest.mark.parametrize("name", [None, *SHIPPED])

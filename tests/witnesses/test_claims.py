@@ -1,10 +1,8 @@
 """Statements tested against real media by the real models, with no question asked."""
 
-import io
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
-from PIL import Image
 
 from arbiter import Arbiter, Policy, samples
 from tests.fakes import block, text
@@ -152,13 +150,6 @@ def test_text_past_the_limit_is_unchecked_and_its_end_is_still_checked():
     report = Arbiter(Policy(limits={"sentences": 2})).check(samples.traffic_light(), note)
     assert [finding.status for finding in report.findings] == ["unchecked", "contradicted"]
     assert "limits.sentences" in report.findings[0].cause
-
-
-def test_a_claim_on_a_document_is_unchecked_and_not_passed_over(arbiter):
-    receipt = samples.receipt([("Bread", 3.2), ("Cheese", 11.45)], (600, 2000))
-    page = Image.open(io.BytesIO(receipt)).crop((130, 820, 470, 1180))
-    (finding,) = arbiter.check(page, '{"total": 41.65}').findings
-    assert (finding.quote, finding.status) == ('"total": 41.65', "unchecked")
 
 
 def test_a_claim_that_is_repeated_is_withdrawn_everywhere(arbiter):

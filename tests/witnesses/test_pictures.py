@@ -8,7 +8,6 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from arbiter import Arbiter, ModelError, Policy, samples
-from arbiter.witnesses.scenes import questions as sight
 from arbiter.witnesses.scenes.clarity import picture_flaw
 
 RED = Image.open(io.BytesIO(samples.traffic_light("red"))).convert("RGB")
@@ -103,16 +102,8 @@ def test_more_choices_than_letters(arbiter):
     )
 
 
-def test_a_receipt_is_read_closely_and_only_when_the_question_needs_it(arbiter, monkeypatch):
-    looks, view_of = [], sight.view_of
-    monkeypatch.setattr(
-        sight,
-        "view_of",
-        lambda *a, detailed: looks.append(detailed) or view_of(*a, detailed=detailed),
-    )
+def test_small_print_in_a_large_photo_is_read(arbiter):
     photo = samples.receipt([("Bread", 3.2), ("Cheese", 11.45), ("Olive oil", 23.99)])
-    arbiter.decide(photo, "Is there a dog?", "There is a dog.")
-    assert looks == [False]
     decision = arbiter.decide(
         photo, "What is the total?", "The expense claim says the total is 83.64."
     )

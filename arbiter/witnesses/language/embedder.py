@@ -12,17 +12,18 @@ from arbiter.witnesses.runtime import cpu_kernels, running
 from arbiter.witnesses.runtime.memo import Memo, by_length
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _BATCH_CHARACTERS = 3000
 _LONGEST = 256
 
 
 class Embedder:
-    """all-MiniLM-L6-v2, with a bounded memory of recent texts."""
+    """A sentence-transformers model, with a bounded memory of recent texts."""
 
-    def __init__(self) -> None:
-        self._tokenizer = running.load(AutoTokenizer, NAME)
-        self._model = cpu_kernels.tune(running.load_weights(AutoModel, NAME))
+    def __init__(self, name: str) -> None:
+        self._tokenizer = running.load(AutoTokenizer, name)
+        self._model = cpu_kernels.tune(running.load_weights(AutoModel, name))
         self._units = Memo[str, NDArray[np.float32]](16_384)
 
     def units(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:

@@ -38,7 +38,11 @@ class _Task:
         return f"{self.instruction.strip()}\n\n{shown}Text:"
 
     def entry(self, text: str) -> str:
-        return f' "{" ".join(text.split())}"\n{self.field}:'
+        """A field with a gap in it takes what follows the text's last tab."""
+        if "{}" not in self.field:
+            return f' "{" ".join(text.split())}"\n{self.field}:'
+        text, _, part = text.rpartition("\t")
+        return f' "{" ".join(text.split())}"\n{self.field.format(part)}'
 
 
 @cache

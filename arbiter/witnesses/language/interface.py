@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from arbiter.witnesses.language.embedder import Embedder
+from arbiter.witnesses.language.embedder import MULTILINGUAL, NAME, Embedder
 from arbiter.witnesses.language.few_shot import FewShotModel
 from arbiter.witnesses.language.reader import Reader
 from arbiter.witnesses.scores import log_softmax
@@ -23,7 +23,12 @@ class Language:
     @property
     def embedder(self) -> Embedder:
         """Ranks texts by how near they are in meaning."""
-        return _embedder()
+        return _embedder(NAME)
+
+    @property
+    def multilingual(self) -> Embedder:
+        """The same across languages, for a record in English beside a document that is not."""
+        return _embedder(MULTILINGUAL)
 
     @property
     def reader(self) -> Reader:
@@ -32,7 +37,7 @@ class Language:
 
     def warm(self) -> None:
         """Load every model."""
-        _ = self.embedder, self.reader
+        _ = self.embedder, self.multilingual, self.reader
         _few_shot(self._names[1]).warm()
 
     def label(self, task: str, texts: Sequence[str]) -> list[dict[str, float]]:

@@ -65,6 +65,11 @@ def assertions(
     facts = stated_facts(language, [other.quote for other in others])
     found += [_part(other, fact) for other, fact in zip(others, facts, strict=True) if fact]
     found.sort(key=lambda statement: statement.start)
+    return under_this_case(language, found)
+
+
+def under_this_case(language: Language, found: Sequence[Statement]) -> list[Statement]:
+    """Return the statements that stand under no heading of examples or of earlier cases."""
     kinds = _heading_kinds(language, found)
     return [s for s, above in zip(found, kinds, strict=True) if above <= {"case", "rule"}]
 

@@ -344,3 +344,195 @@ subject:
     "animal: goat": none
     "No crane can be seen.": none
     "The puppy is chewing a shoe.": "an animal"
+name:
+  instruction: |
+    Each text is about a bill, a form or a call. Say what one of its values is, in a few words.
+  field: 'In this text, "{}" is the'
+  examples:
+    "Kindly pay me back the £42.10 I paid at Oak Deli on 3 May.\t£42.10": total
+    "Kindly pay me back the £42.10 I paid at Oak Deli on 3 May.\tOak Deli": seller
+    "Lunch on 9 June came to 31.00, with 5.17 of it VAT.\t9 June": date
+    "Lunch on 9 June came to 31.00, with 5.17 of it VAT.\t5.17": tax
+    "Anything above $300 needs a signature.\t$300": approval limit
+    "Bill 88-1042 from Norvik must be settled by 2 April.\t2 April": due date
+    "Bill 88-1042 from Norvik must be settled by 2 April.\t88-1042": invoice number
+    "we got 6 chairs at 45 each\t6": quantity of chairs
+    "we got 6 chairs at 45 each\t45": price of chairs
+    "Last year they charged only €700.\t€700": last year's total
+    "Book it to project 5521 and tell Greta.\t5521": project code
+    "Book it to project 5521 and tell Greta.\tGreta": colleague
+    "The taxi ($19) will go on another claim.\t$19": other claim's amount
+    "I handed this in on 12 July.\t12 July": submission date
+    "The parcel weighs 3.2 kg and goes to Ana Ruiz in Porto.\t3.2": weight
+    "The parcel weighs 3.2 kg and goes to Ana Ruiz in Porto.\tAna Ruiz": recipient
+    "The parcel weighs 3.2 kg and goes to Ana Ruiz in Porto.\tPorto": city
+    "It should have been less than 90, not more.\t90": expected amount
+    "That leaves 215.40 to pay, which went on my Maestro.\t215.40": amount due
+    "That leaves 215.40 to pay, which went on my Maestro.\tMaestro": payment method
+    "The repair by Hale Motors was roughly $400.\t$400": rough estimate
+    "The repair by Hale Motors was roughly $400.\tHale Motors": seller
+    "It left the depot on Jan 5 and I hope to fit it on Jan 20.\tJan 20": planned date
+    "It left the depot on Jan 5 and I hope to fit it on Jan 20.\tJan 5": shipping date
+amount:
+  instruction: |
+    Each text is the label of an amount on a receipt, an invoice or an expense record, in any language. Which amount is it?
+    total (the final sum, with tax), subtotal (a sum before tax), balance (still owed), tax, gratuity, discount, fee, cash (handed over), card (paid by card or transfer), change (given back), rounding, item (a thing that was bought), limit (a budget or estimate), previous (another occasion), number (no money)
+  field: Kind
+  examples:
+    "Grand total": total
+    "Zwischensumme": subtotal
+    "Tendered": cash
+    "VAT 20%": tax
+    "Chicken wrap": item
+    "spending cap": limit
+    "Total incl. tax": total
+    "Rückgeld": change
+    "Total HT": subtotal
+    "Mastercard": card
+    "Total saved": discount
+    "amount": total
+    "Service charge": fee
+    "Outstanding": balance
+    "last month's total": previous
+    "Total excl. VAT": subtotal
+    "Espèces": cash
+    "Gesamtbetrag": total
+    "Round off": rounding
+    "Total items": number
+    "Tip": gratuity
+    "MwSt": tax
+    "Net total": total
+    "price of lamps": item
+    "Change due": change
+    "Delivery": fee
+    "net": subtotal
+    "Total tax": tax
+    "rough estimate": limit
+    "Total TTC": total
+    "Bar": cash
+    "weight": number
+    "Taxable sales": subtotal
+    "Amount payable": total
+    "Remise": discount
+    "other claim's amount": previous
+    "Balance due": balance
+    "Kaffee groß": item
+    "gross": total
+    "Total after rounding": total
+    "Nettobetrag": subtotal
+    "Zu zahlen": total
+    "amount claimed": total
+    "Gegeben": cash
+    "cost": total
+    "Total charged": total
+date:
+  instruction: |
+    Each text is the label of a date on a receipt, an invoice or an expense record, in any language. Which date is it?
+    issued (the date of the document or the purchase), due (to be paid by), shipped, arrival (delivery or check-in), leaving (check-out), expiry, office (when the office dealt with it, or will), previous (another occasion), period, birth
+  field: Kind
+  examples:
+    "Invoice date": issued
+    "Pay by": due
+    "submitted": office
+    "Lieferdatum": arrival
+    "date": issued
+    "Valid until": expiry
+    "Échéance": due
+    "approved on": office
+    "Datum": issued
+    "Dispatched": shipped
+    "last order": previous
+    "Check-out": leaving
+    "transaction date": issued
+    "Zahlbar bis": due
+    "created at": office
+    "Billing period": period
+    "Check-in": arrival
+    "Till 3 Cashier": issued
+    "planned date": office
+    "DOB": birth
+    "due date": due
+    "Order placed": issued
+    "received": office
+    "Rechnungsdatum": issued
+    "ETA": arrival
+    "Bill dt": issued
+reference:
+  instruction: |
+    Each text is the label of a number or code on a receipt, an invoice, a parcel or an office record, in any language. Which number is it?
+    invoice (of the invoice, bill or receipt itself), order, tracking, customer, bank, tax, phone, office (the office's own bookkeeping), quantity (a count or measure), money, detail (anything else)
+  field: Kind
+  examples:
+    "Invoice no.": invoice
+    "cost centre": office
+    "Bestellnummer": order
+    "VAT Reg": tax
+    "Receipt #": invoice
+    "expense id": office
+    "Sendungsnummer": tracking
+    "Table": detail
+    "N° client": customer
+    "total": money
+    "Tel": phone
+    "Rechnung Nr.": invoice
+    "ticket id": office
+    "quantity of chairs": quantity
+    "IBAN": bank
+    "PO": order
+    "id": office
+    "Waybill": tracking
+    "Facture n°": invoice
+    "spending cap": money
+    "postcode": detail
+    "vendor id": office
+    "weight": quantity
+    "project code": office
+    "price of lamps": money
+    "Room": detail
+party:
+  instruction: |
+    Each text is a field of a record that was made from a receipt, an invoice, a label or a form. What does it hold?
+    seller (the business that issued the document), buyer (whom it is addressed to), currency, payment (how it was paid), status (of the bill or order), item (what was bought), address, office (the office's own notes, people and categories)
+  field: Kind
+  examples:
+    "vendor": seller
+    "approver": office
+    "bill to": buyer
+    "ccy": currency
+    "category": office
+    "payment method": payment
+    "shop name": seller
+    "order status": status
+    "employee": office
+    "lines description": item
+    "city": address
+    "colleague": office
+    "airline": seller
+    "recipient": buyer
+    "approval status": office
+    "paid with": payment
+    "previous supplier": office
+    "product": item
+    "status": status
+    "purpose": office
+    "issued by": seller
+    "department": office
+    "carrier": seller
+    "Facturé à": buyer
+    "restaurant": seller
+    "sender": office
+    "checked by": office
+asked:
+  instruction: |
+    Each text is a question about a bill, a form or a call. Which field of a record would answer it?
+  field: Field
+  examples:
+    "How much did it all come to?": total
+    "Which shop is this from?": seller
+    "When must it be paid?": due date
+    "How many chairs were bought?": quantity of chairs
+    "What is the VAT?": tax
+    "Was it paid by cheque?": payment method
+    "What does the sign say?": sign
+    "What is the date on the ticket?": date
+    "How much is the soup?": price of soup

@@ -21,10 +21,6 @@ from arbiter.witnesses.scores import log_odds
 
 _COUNT = re.compile(r"(?<![\w$€£.:#/-])(\d\d?)\b(?![.:,/-]?\d|%) ?")
 _COUNTABLE = 6  # No small model tells larger numbers apart.
-_KINDS = (
-    yes_or_no("Is this image mostly text?"),
-    yes_or_no("Is this a photo of people, animals, objects or a place?"),
-)
 _DESCRIBE = "Describe the image in one short sentence."
 _DESCRIPTION_TOKENS = 40
 # The rest are log-odds, or factors on them.
@@ -33,7 +29,6 @@ _DESCRIPTION_WEIGHT = 0.3
 _EAGERNESS = 0.2  # The model leans towards yes.
 _CAUTION = 1.0
 _SURE_COUNT = 4.0
-_DOCUMENT = 3.0
 
 
 class Scene:
@@ -46,13 +41,6 @@ class Scene:
         self._language = language
         self._pictures = pictures
         self._view = view_of(model, pictures, detailed=False)
-
-    @cached_property
-    def documents(self) -> list[bool]:
-        """Whether each picture is mostly print, which one small tile cannot read."""
-        views = (view_of(self._model, [each], detailed=False) for each in self._pictures)
-        found = (self._model.score(view, [("", form) for form in _KINDS]) for view in views)
-        return [text[0] - text[1] - (photo[0] - photo[1]) > _DOCUMENT for text, photo in found]
 
     def check(self, claims: Sequence[str], may_be_out_of_view: Collection[str] = ()) -> list[Posed]:
         """Put all the claims to the pictures in one pass."""

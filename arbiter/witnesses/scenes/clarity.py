@@ -34,7 +34,7 @@ def flaw_for(answer: str, pictures: Sequence[Picture]) -> str | None:
     return next(filter(None, flaws), None)
 
 
-@cached(LRUCache(4096), lambda picture: (picture.origin.digest, picture.at))
+@cached(LRUCache(4096), lambda picture: picture.key)
 def _flaw_of(picture: Picture) -> str | None:
     return picture_flaw(picture.image)
 

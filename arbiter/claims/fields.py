@@ -1,0 +1,90 @@
+"""A statement's values: with the names that a record gives them, or as they stand in prose."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from text_to_num import alpha2digit
+
+from arbiter.claims.figures import Figure, figures_in
+from arbiter.claims.statement import Statement
+
+_NEXT_CELL = re.compile(r", (?=[^,:]{1,40}: )")
+_CAPITALISED = r"\(?[^\W\d_a-z][\w&'\u2019./@-]*\)?"
+# Short words join the parts of a name: "Relais des Pins", "Bank of Elmira".
+_PROPER_NAME = re.compile(
+    rf"(?<![\w'(-]){_CAPITALISED}(?:(?: (?:&|of|des?|du|la|von|van|am))? {_CAPITALISED})*"
+)
+_MOST_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value, and what it is the value of."""
+
+    name: str
+    value: str
+    sentence: str | None = None
+    """The prose that it stands in, if a model had to name it."""
+    item: str | None = None
+    """The thing that it describes, in a list of several."""
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        """The value in typed form, if it is one figure with at most a unit or a time beside it."""
+        first, *more = figures_in(self.value) or (None,)
+        if first is None or (more and (first.kind, more[0].kind) != ("date", "time")):
+            return None
+        beside = (self.value[: first.start] + self.value[(first, *more)[-1].end :]).split()
+        is_alone = not any(map(str.isalpha, self.value[: first.start])) and len(beside) < 2
+        return first if is_alone else None
+
+    @property
+    def title(self) -> str:
+        """The name, with the item that it belongs to."""
+        return f"{self.name} of {self.item}" if self.item else self.name
+
+
+def named_fields(statement: Statement) -> list[Field]:
+    """Return the fields of a record's line or a table's row. Prose has none."""
+    cells = _NEXT_CELL.split(statement.wording) if statement.blank else [statement.wording]
+    pairs = [cell.partition(": ") for cell in cells]
+    if not all(value and len(name.split()) <= 2 * _MOST_WORDS for name, _, value in pairs):
+        return []
+    fields = [Field(name, value.rstrip(".")) for name, _, value in pairs]
+    if len(fields) == 1:
+        (field,) = fields
+        if statement.item:
+            return [
+                Field(
+                    field.name.removesuffix(f" of {statement.item}"),
+                    field.value,
+                    None,
+                    statement.item,
+                )
+            ]
+        is_short = len(field.name.split()) <= _MOST_WORDS >= len(field.value.split())
+        is_one = field.figure or not any(
+            f.kind == "date" or f.is_amount for f in figures_in(field.value)
+        )
+        return fields if is_one and (is_short or statement.blank) else []
+    item = next((field.value for field in fields if not field.figure), None)
+    return [Field(f.name, f.value, item=item) if f.figure else f for f in fields]
+
+
+def loose_values(sentence: str) -> tuple[str, list[str]]:
+    """Return a sentence with its numbers in digits, and the figures and proper names in it."""
+    sentence = alpha2digit(sentence, "en", threshold=2)
+    figures, rest = [], sentence
+    for figure in figures_in(sentence):
+        if not sentence[: figure.start][-1:].isalpha():
+            figures.append(figure.text)
+            rest = rest[: figure.start] + "\0" * len(figure.text) + rest[figure.end :]
+    # A sentence's first word has a capital in any case.
+    names = (
+        m[0]
+        for m in _PROPER_NAME.finditer(rest)
+        if m.start() or (" " in m[0] and m.end() < len(rest))
+    )
+    kept = (name.strip(".") for name in names if len(name) > 2 and not name.startswith("I'"))
+    return sentence, list(dict.fromkeys([*figures, *kept]))

@@ -1,0 +1,47 @@
+"""The fields of any statement. A model names the values that stand in prose."""
+
+from collections.abc import Sequence
+
+from arbiter.claims.fields import Field, loose_values, named_fields
+from arbiter.claims.statement import Statement
+from arbiter.witnesses.language.interface import Language
+from arbiter.witnesses.language.reading import AnswerReader
+from arbiter.witnesses.scores import log_odds
+
+_DENIED = 1.0  # Log-odds.
+_ANOTHER = -1.5  # A log-probability.
+
+
+def fields_of(language: Language, statements: Sequence[Statement]) -> list[list[Field]]:
+    """Return each statement's values, each with a name."""
+    given = [named_fields(statement) for statement in statements]
+    loose = [
+        ("", []) if fields else loose_values(statement.wording)
+        for statement, fields in zip(statements, given, strict=True)
+    ]
+    asked = [f"{sentence}\t{value}" for sentence, values in loose for value in values]
+    names = iter(language.rewrite("name", asked))
+    return [
+        fields or [Field(next(names).strip(".") or "value", value, sentence) for value in values]
+        for fields, (sentence, values) in zip(given, loose, strict=True)
+    ]
+
+
+def is_asserted(language: Language, field: Field) -> bool:
+    """Tell whether a sentence gives a value as it is, and does not deny it or bound it."""
+    if field.sentence is None:
+        return True
+    rivals = [v for v in loose_values(field.sentence)[1] if _kind(v) == _kind(field.value)]
+    if len(rivals) > 1:  # The model that named it sometimes takes one value for another.
+        (reading,) = AnswerReader(language).read(
+            [field.sentence], f"What is the {field.name}?", rivals
+        )
+        if dict(zip(rivals, reading.plain_scores, strict=True)).get(field.value, 0) < _ANOTHER:
+            return False
+    (scores,) = language.entailment([(field.sentence, f"The {field.name} is {field.value}.")])
+    return log_odds(scores, "contradicted") < _DENIED
+
+
+def _kind(value: str) -> str | None:
+    figure = Field("", value).figure
+    return figure.kind if figure else None

@@ -1,0 +1,1 @@
+"""Print: receipts, invoices, labels, screenshots and the pages of documents."""
