@@ -98,11 +98,18 @@ class Picture:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Recording:
-    """Decoded audio, or a video's sound track."""
+    """Decoded audio, or one channel of it if the channels differ."""
 
     origin: Origin
     samples: NDArray[np.float32] = field(repr=False)
     """Mono, at `SAMPLE_RATE`."""
+    channel: int | None = None
+    """Its number from 1, counted through all the file's sound tracks."""
+
+    @property
+    def key(self) -> tuple[str, int | None]:
+        """Equal for the same channel of the same file."""
+        return self.origin.digest, self.channel
 
     @property
     def seconds(self) -> float:

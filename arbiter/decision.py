@@ -78,6 +78,8 @@ class Observation:
     """The SHA-256 of each file that it comes from."""
     span: tuple[float, float] | None = None
     """The seconds of a recording."""
+    speaker: str | None = None
+    """Who spoke, such as "channel 2", if the recording's channels differ."""
     page: int | None = None
     """The page that the words are printed on, from 1."""
     box: Box | None = None
@@ -86,7 +88,8 @@ class Observation:
     def __str__(self) -> str:
         if self.page:
             return f"{self.words} (page {self.page})"
-        return f"{self.words} ({clock_span(self.span)})" if self.span else self.words
+        where = ", ".join(filter(None, [self.speaker, self.span and clock_span(self.span)]))
+        return f"{self.words} ({where})" if where else self.words
 
 
 @dataclass(frozen=True, kw_only=True)

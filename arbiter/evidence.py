@@ -69,6 +69,7 @@ class Testimony:
     """Why this witness could not check, as a clause: "the speech is not in English"."""
     span: tuple[float, float] | None = None
     """The seconds of a recording that the account rests on."""
+    speaker: str | None = None
     page: int | None = None
     box: Box | None = None
     transcript: str | None = None

@@ -18,6 +18,7 @@ class Limits(BaseModel):
     page_seconds: PositiveFloat = 5
     recording_megabytes: PositiveFloat = 500
     recording_hours: PositiveFloat = 2
+    channels: PositiveInt = 8
     fetch_seconds: PositiveFloat = 20
     media: PositiveInt = 32
     text_megabytes: PositiveFloat = 1

@@ -13,6 +13,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from arbiter import Arbiter, MediaError, Policy, UnsupportedError
 from arbiter.testing import ScriptedWitness
+from tests.documents import pdf
 from tests.fakes import PHOTO, block, text
 from tests.guard.test_exchange import CHECKS, GATE, call, guard, outcomes
 

@@ -55,3 +55,24 @@ def container(samples, form, codec, rate=48_000, layout="mono", frames=()):
         output.mux(sound.encode(frame))
         output.mux(sound.encode())
     return file.getvalue()
+
+
+def tracks(*sounds):
+    """Encode one sound track for each list of one or two channels."""
+    file = io.BytesIO()
+    with av.open(file, "w", "matroska") as output:
+        layouts = ["stereo" if len(channels) == 2 else "mono" for channels in sounds]
+        streams = [output.add_stream("pcm_s16le", RATE, layout=layout) for layout in layouts]
+        for stream, channels, layout in zip(streams, sounds, layouts, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.array(channels, np.float32), "fltp", layout)
+            frame.sample_rate, frame.pts = RATE, 0
+            output.mux(stream.encode(frame))
+            output.mux(stream.encode())
+    return file.getvalue()
+
+
+@cache
+def two_party_call(turns):
+    """Return a stereo call, in which the speakers take turns from the left."""
+    sides = [[say(turn) * (at % 2 == side) for at, turn in enumerate(turns)] for side in (0, 1)]
+    return tracks([np.concatenate(side) for side in sides])

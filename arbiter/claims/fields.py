@@ -10,10 +10,11 @@ from arbiter.claims.figures import Figure, figures_in
 from arbiter.claims.statement import Statement
 
 _NEXT_CELL = re.compile(r", (?=[^,:]{1,40}: )")
-_CAPITALISED = r"\(?[^\W\d_a-z][\w&'\u2019./@-]*\)?"
+_WORD = r"[^\W\d_a-z][\w&'\u2019./@-]*"
+_CAPITALISED = rf"(?:{_WORD}|\({_WORD}\)(?= {_WORD}))"
 # Short words join the parts of a name: "Relais des Pins", "Bank of Elmira".
 _PROPER_NAME = re.compile(
-    rf"(?<![\w'(-]){_CAPITALISED}(?:(?: (?:&|of|des?|du|la|von|van|am))? {_CAPITALISED})*"
+    rf"(?<![\w'-]){_CAPITALISED}(?:(?: (?:&|of|des?|du|la|von|van|am))? {_CAPITALISED})*"
 )
 _MOST_WORDS = 6
 
@@ -33,11 +34,21 @@ class Field:
     def figure(self) -> Figure | None:
         """The value in typed form, if it is one figure with at most a unit or a time beside it."""
         first, *more = figures_in(self.value) or (None,)
-        if first is None or (more and (first.kind, more[0].kind) != ("date", "time")):
+        if first is None or (more and [f.kind for f in (first, *more)] != ["date", "time"]):
             return None
         beside = (self.value[: first.start] + self.value[(first, *more)[-1].end :]).split()
-        is_alone = not any(map(str.isalpha, self.value[: first.start])) and len(beside) < 2
+        is_alone = (
+            not any(map(str.isalpha, self.value[: first.start]))
+            and len(beside) < 2
+            and "@" not in self.value
+        )
         return first if is_alone else None
+
+    @property
+    def time(self) -> Figure | None:
+        """The time of day that follows a date. Programs write midnight where they know none."""
+        times = [f for f in figures_in(self.value)[1:] if f.kind == "time" and f.readings != {0}]
+        return times[0] if times else None
 
     @property
     def title(self) -> str:

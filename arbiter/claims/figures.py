@@ -15,7 +15,11 @@ from arbiter.claims.currencies import currencies_of, mark_pattern
 
 Kind: TypeAlias = Literal["date", "time", "number", "code"]
 
-_NUMBER = r"(?:\d{1,3}(?: \d{3})+(?:,\d\d?|\.\d\d)?(?![.,]?\d)|\d+(?:[.,'\u2019]\d+)*)"
+_NUMBER = (
+    r"(?:\d{1,3}(?: \d{3})+(?:,\d\d?|\.\d\d)?(?![.,]?\d)|\d+(?:[.,'\u2019]\d+)*|(?<![\w.])\.\d+)"
+)
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}  # Powers of ten.
+_SCALE = r"(?i:k|m|bn| thousand| million| billion)\b"
 _CODE = re.compile(r"(?<!\w)(?<!\d[.,])(?=[\w/-]*\d)[^\W_]++(?:[-/][^\W_]++)*+(?![.,]\d)", re.ASCII)
 _GROUPED = re.compile(
     r"(?<![\w.,/-])(?:[A-Z]{2} )?(?:(?=[A-Z]*\d)[A-Z\d]{2,4} ){2,}"
@@ -50,18 +54,38 @@ class Figure:
         has_decimals = bool(re.search(r"\d[.,]\d", self.text))
         return self.kind == "number" and (has_decimals or bool(self.currencies))
 
+    @property
+    def names_a_day(self) -> bool:
+        """Whether it is a date that gives its day, as "March 2024" does not."""
+        return any(isinstance(reading, dates.Day) and reading.day for reading in self.readings)
+
+    def may_share_currency(self, other: "Figure") -> bool:
+        """Tell whether nothing in their signs sets two amounts apart."""
+        return not (self.currencies and other.currencies) or bool(
+            self.currencies & other.currencies
+        )
+
     def matches(self, other: "Figure") -> bool:
-        """Tell whether some reading of each is the same. Currencies are compared apart."""
+        """Tell whether some reading of it bears out `other`. Currencies are compared apart."""
         if self.kind == other.kind == "date":
-            return any(dates.same_day(a, b) for a in self.readings for b in other.readings)
+            is_as_exact = self.names_a_day or not other.names_a_day
+            return is_as_exact and any(
+                dates.same_day(a, b) for a in self.readings for b in other.readings
+            )
         if {self.kind, other.kind} == {"code", "number"}:
-            return squeezed(self.text) == squeezed(other.text)
+            is_amount = self.is_amount or other.is_amount
+            return not is_amount and squeezed(self.text) == squeezed(other.text)
         return self.kind == other.kind and not self.readings.isdisjoint(other.readings)
 
 
 def squeezed(text: str) -> str:
     """Return only the letters and digits, in one case."""
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+def shape(code: Figure) -> str:
+    """Return how a code runs from letters to digits: "A0" for "INV-204"."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "A", squeezed(code.text)))
 
 
 @lru_cache(8192)
@@ -102,14 +126,13 @@ def in_one_order(figures: Sequence[Figure]) -> list[Figure]:
     ]
     if True in orders and points.count(",") > max(1, 2 * points.count(".")):
         orders = [True]  # No country that writes a decimal comma puts the month first.
-    if len(orders) != 1 or all(
-        len(f.readings) > 1 and f.text[-3] in "-/." and not points.count(",") for f in numeric
-    ):
+    if len(orders) != 1:
         return list(figures)
-    return [
-        replace(f, readings=readings(f, day_first=orders[0])) if f in numeric else f
-        for f in figures
-    ]
+    # A short date may also start with its year, so only the other order is ruled out.
+    others = {
+        f: readings(f, day_first=not orders[0]) - readings(f, day_first=orders[0]) for f in numeric
+    }
+    return [replace(f, readings=f.readings - others[f]) if f in others else f for f in figures]
 
 
 def _dates(text: str) -> Iterator[Figure]:
@@ -126,18 +149,26 @@ def _times(text: str) -> Iterator[Figure]:
 def _money_pattern() -> re.Pattern[str]:
     mark = mark_pattern()
     # In "2 $5.00" the sign belongs to the number after it.
-    return re.compile(rf"({mark})\.? ?-?({_NUMBER})|(?<![\d.,])({_NUMBER}) ?({mark})(?!\d)")
+    return re.compile(
+        rf"({mark})(?:(?<=[^\W\d])\.)? ?-?({_NUMBER})({_SCALE})?|(?<![\d.,])({_NUMBER}) ?({mark})(?!\d)"
+    )
 
 
 def _money(text: str) -> Iterator[Figure]:
     for found in _money_pattern().finditer(text):
-        if readings := _amounts(found[2] or found[3]):
+        sign, digits = found[1] or found[5], found[2] or found[4]
+        readings = _amounts(digits.replace(" ", "") if found[1] else digits)
+        if re.fullmatch(r"\d+,\d{3}" if found[1] else r"\d+\.\d{3}", digits):
+            readings = frozenset(sorted(readings)[-1:])  # "$1,250" and "1.250 €" are thousands.
+        if power := _SCALES.get((found[3] or "").strip().lower()):
+            readings = frozenset(reading.scaleb(power) for reading in readings)
+        if readings:
             yield Figure(
                 kind="number",
                 start=found.start(),
                 text=found[0],
                 readings=readings,
-                currencies=currencies_of(found[1] or found[4]),
+                currencies=currencies_of(sign),
             )
 
 
@@ -172,13 +203,17 @@ def _numbers(text: str) -> Iterator[Figure]:
             yield _code(found)
 
 
-def _amounts(digits: str) -> frozenset[Hashable]:
-    """Read a number in each convention that it fits. "2 150,00" may also be two numbers."""
+def _amounts(digits: str) -> frozenset[Decimal]:
+    """Read a number in each convention that it fits. "2 150.00" may also be two numbers."""
     readings: set[Decimal] = set()
-    spellings = {re.sub("[ '\u2019]", "", digits), digits.rpartition(" ")[2]}
+    spellings = {re.sub("[ '\u2019]", "", digits)}
+    if "," not in digits:
+        spellings.add(digits.rpartition(" ")[2])
     for spelling in spellings if len(digits) <= _LONGEST_NUMBER else ():
         whole, mark, decimals = re.split(r"([.,])(?=\d+$)|$", spelling, maxsplit=1)
         for locale, point in (("en", "."), ("de", ","), ("en_IN", ".")):
+            if point in whole:
+                continue
             with suppress(NumberFormatError):
                 # Strict parsing checks the grouping, and would refuse a leading zero.
                 grouped = (whole if mark == point else spelling).lstrip("0") or "0"

@@ -51,18 +51,19 @@ def json_fields(text: str, start: int, end: int) -> Iterator[Statement]:
             path = [name[:LONGEST] for name in names if name][-_NAMES:]
             first = tokens[at - 2] if tokens[at - 1][0] == ":" else token
             item = items[len(names) - 1]
+            # "2" or "true" says nothing without the thing in the list that it describes.
+            is_bare = raw in ("true", "false") or raw.strip('"-$€£ ')[:1].isdigit()
             for found in _value(text, first.start(), token, path):
-                if item and found.blank and raw.strip('"-$€£ ')[:1].isdigit() and item not in raw:
-                    wording = field_wording(names[-1], raw.strip('"')).replace(
-                        ": ", f" of {item}: ", 1
-                    )
-                    found = replace(
-                        found,
-                        wording=wording,
-                        item=item,
-                        headings=(field_wording("", " ".join(path[:-1])),) * (len(path) > 1),
-                    )
-                yield found
+                is_of_item = item and path and is_bare and found.blank and item not in raw
+                yield _of_item(found, path, item) if item and is_of_item else found
+
+
+def _of_item(field: Statement, path: list[str], item: str) -> Statement:
+    wording = (
+        f"{field_wording(path[-1], '').rstrip(': ')} of {item}: {field.wording.partition(': ')[2]}"
+    )
+    headings = tuple(field_wording("", parent) for parent in path[-2:-1])
+    return replace(field, wording=wording, item=item, headings=headings)
 
 
 def _item(tokens: list[re.Match[str]], opening: int) -> str | None:
@@ -106,4 +107,4 @@ def _value(text: str, start: int, token: re.Match[str], path: list[str]) -> Iter
 
 def is_prose(value: str) -> bool:
     """Tell whether a field's value is punctuated as a sentence, and so needs no name."""
-    return value.count(" ") > 1 and value.rstrip().endswith((".", "!", "?"))
+    return value.count(" ") > 1 and value.rstrip().endswith((".", "!", "?")) and not value.istitle()

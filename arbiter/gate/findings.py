@@ -26,6 +26,7 @@ def findings_of(
         words=words or "",
         media=testimony.media,
         span=testimony.span,
+        speaker=testimony.speaker,
         page=testimony.page,
         box=testimony.box,
     )

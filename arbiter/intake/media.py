@@ -15,7 +15,7 @@ from PIL.Image import Image
 
 from arbiter.case import Media, MediaData, Origin, Picture, Recording
 from arbiter.errors import MediaError
-from arbiter.intake import images, pdf
+from arbiter.intake import channels, images, pdf
 from arbiter.limits import MEGABYTE, Limits
 
 Parts: TypeAlias = list[Picture | Recording]
@@ -71,10 +71,10 @@ def read_media(media: Media, limits: Limits) -> Parts:
 
 
 def read_recording(data: MediaData, limits: Limits | None = None) -> Recording:
-    """Decode a recording or a video's sound track, or raise `MediaError` if there is none."""
-    for part in read_media(Media(data), limits or Limits()):
-        if isinstance(part, Recording):
-            return part
+    """Decode a file's sound as one channel, or raise `MediaError` if there is none."""
+    parts = [p for p in read_media(Media(data), limits or Limits()) if isinstance(p, Recording)]
+    if parts:
+        return Recording(origin=parts[0].origin, samples=channels.mixed([p.samples for p in parts]))
     raise MediaError(
         f"{data if isinstance(data, str | os.PathLike) else 'The file'} holds no sound."
     )
@@ -141,16 +141,19 @@ def _read_file(content: bytes, name: str, digest: str, limits: Limits) -> Parts:
 
     from arbiter.intake import recordings  # FFmpeg is slow to import, and photos do not need it.
 
-    samples = recordings.read_sound(file, name, limits)
+    sounds = channels.distinct_channels(recordings.read_channels(file, name, limits))
     frames = recordings.read_frames(file, name, limits)
-    if samples is None and not frames:
+    if not sounds and not frames:
         raise MediaError(f"{name} holds neither sound nor pictures.")
     origin = Origin(kind="video" if frames else "audio", digest=digest)
     parts: Parts = [
         Picture(origin=origin, image=images.shrunk(images.prepare(frame, name, limits)), at=at)
         for at, frame in frames
     ]
-    return parts if samples is None else [*parts, Recording(origin=origin, samples=samples)]
+    return parts + [
+        Recording(origin=origin, samples=samples, channel=number if len(sounds) > 1 else None)
+        for number, samples in sounds.items()
+    ]
 
 
 def _pages(digest: str, pages: Sequence[Callable[[], Image]]) -> Parts:

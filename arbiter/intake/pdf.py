@@ -10,7 +10,7 @@ from arbiter.errors import LimitError, MediaError, UnsupportedError
 from arbiter.limits import Limits
 
 HEADER = 1024
-"""Viewers look for a PDF's first and last marks within this many bytes of its ends."""
+"""Viewers look for a PDF's first mark within this many bytes."""
 
 _RENDERER = Path(__file__).with_name("pdf_renderer.py")
 
@@ -22,7 +22,8 @@ def is_pdf(content: bytes) -> bool:
 
 def rendered_pages(content: bytes, name: str, limits: Limits) -> list[bytes]:
     """Return each page as a JPEG. A PDF that needs a password raises `UnsupportedError`."""
-    if b"%%EOF" not in content.rstrip(b"\0 \r\n")[-HEADER:]:
+    _, mark, rest = content.rpartition(b"%%EOF")
+    if not mark or b" obj" in rest:
         raise MediaError(f"{name} is a damaged PDF: its end is missing.")
     # PDFium cannot be interrupted, bounded in memory or shared by threads, so it gets a process.
     command = [sys.executable, "-P", str(_RENDERER), limits.model_dump_json()]

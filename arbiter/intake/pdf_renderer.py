@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 
 _MEMORY = 1 << 30
 _SCALE = 200 / 72  # Pixels for a point.
+_LONGEST = 65_000  # A JPEG can be no longer.
 _NARROWEST, _WIDEST = 900, 2400  # A scanner may call a pixel a point, or a page an inch.
 
 
@@ -32,7 +33,7 @@ def _lines(content: bytes, limits: Mapping[str, float]) -> Iterator[list[object]
     for page in document:
         with closing(page):
             short, long = sorted(page.get_size())
-            scale = min(max(_SCALE, _NARROWEST / short), _WIDEST / short)
+            scale = min(max(_SCALE, _NARROWEST / short), _WIDEST / short, _LONGEST / long)
             if (size := short * long * max(1, scale) ** 2 / 1e6) > limits["image_megapixels"]:
                 yield ["limit", "image_megapixels", size]
                 return

@@ -1,6 +1,7 @@
 """Audio and video files as samples and frames, through the FFmpeg libraries inside PyAV."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
@@ -35,27 +36,35 @@ def _opened(file: BinaryIO, name: str) -> Iterator[InputContainer]:
         ) from error
 
 
-def read_sound(file: BinaryIO, name: str, limits: Limits) -> NDArray[np.float32] | None:
-    """Return the sound as mono samples, or None if the file has no sound track."""
+def read_channels(file: BinaryIO, name: str, limits: Limits) -> list[NDArray[np.float32]]:
+    """Return the samples of every channel of every sound track. A file may have none."""
     with _opened(file, name) as container:
         limits.check("recording_hours", (container.duration or 0) / av.time_base / 3600, name)
-        if not container.streams.audio:
-            return None
-        resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE, frame_size=SAMPLE_RATE)
-        sound = io.BytesIO()
-        for frame in container.decode(audio=0):
-            frame.pts = None  # Gaps in a stream's clock are of no interest.
-            for block in resampler.resample(frame):
-                sound.write(block.to_ndarray().tobytes())
-                # A header can understate the length.
-                limits.check("recording_hours", sound.tell() / 4 / SAMPLE_RATE / 3600, name)
-        for block in resampler.resample(None):
-            sound.write(block.to_ndarray().tobytes())
-    if not sound.tell():
+        tracks = container.streams.audio
+        limits.check("channels", sum(track.channels for track in tracks), name)
+        resamplers = {
+            track.index: av.AudioResampler("fltp", None, SAMPLE_RATE, frame_size=SAMPLE_RATE)
+            for track in tracks
+        }
+        sounds: defaultdict[tuple[int, int], io.BytesIO] = defaultdict(io.BytesIO)
+
+        def add(track: int, frame: av.AudioFrame | None) -> None:
+            for block in resamplers[track].resample(frame):
+                for at, samples in enumerate(block.to_ndarray()):
+                    (sound := sounds[track, at]).write(samples.tobytes())
+                    # A header can understate the length.
+                    limits.check("recording_hours", sound.tell() / 4 / SAMPLE_RATE / 3600, name)
+
+        for packet in container.demux(tracks) if tracks else ():
+            for frame in packet.decode():
+                frame.pts = None  # Gaps in a stream's clock are of no interest.
+                add(packet.stream.index, frame)
+        for track in resamplers:
+            add(track, None)
+    if tracks and not sounds:
         raise MediaError(f"{name} holds no audio.")
-    return np.nan_to_num(
-        np.frombuffer(sound.getbuffer(), np.float32), copy=False, posinf=1, neginf=-1
-    )
+    channels = (np.frombuffer(sounds[key].getbuffer(), np.float32) for key in sorted(sounds))
+    return [np.nan_to_num(samples, copy=False, posinf=1, neginf=-1) for samples in channels]
 
 
 def read_frames(file: BinaryIO, name: str, limits: Limits) -> list[tuple[float, Image]]:

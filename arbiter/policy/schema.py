@@ -36,7 +36,7 @@ class Models(Section):
     """A sequence-to-sequence model that reads passages and transcripts."""
     language: Name = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
     """A causal language model that sorts sentences, and turns claims into questions."""
-    speech: Name = "openai/whisper-base"
+    speech: Name = "openai/whisper-small"
     sound: Name | None = None
     """A fitted detector or a CLAP model, used beside the built-in alarm detector."""
     audio: Name | None = None

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from arbiter.case import Media, Picture, Recording
 from arbiter.errors import MediaError
+from arbiter.intake.channels import mixed
 from arbiter.intake.media import read_media
 from arbiter.limits import Limits
 from arbiter.samples import wav
@@ -33,7 +34,7 @@ def playable(data: bytes, form: str, wanted_range: str | None) -> Response:
         raise MediaError(f"This file holds no {form}.")
     if form == "picture":
         return Response(_sheet(frames), media_type="image/jpeg")
-    sound, headers = wav(sounds[0]), {"Accept-Ranges": "bytes"}
+    sound, headers = wav(mixed(sounds)), {"Accept-Ranges": "bytes"}
     # A player can only seek if the server takes ranges.
     if (found := re.fullmatch(r"bytes=(\d{1,15})-(\d{0,15})", wanted_range or "")) and int(
         found[1]

@@ -1,7 +1,7 @@
 """Every claim of a case, found and put to the media that could bear it out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -25,7 +25,8 @@ from arbiter.witnesses.print.document import Document
 from arbiter.witnesses.scenes.claims import Scene
 from arbiter.witnesses.scores import log_odds
 from arbiter.witnesses.sounds.claims import check_sound
-from arbiter.witnesses.speech.claims import check_spoken
+from arbiter.witnesses.speech.call import Call
+from arbiter.witnesses.speech.claims import Spoken
 
 _WORTH_SORTING = 0.08  # Probabilities of a topic.
 _SOUND = 0.4
@@ -52,8 +53,13 @@ class ClaimChecks:
     def evidence(self, values: Sequence[str]) -> list[Evidence]:
         """Return evidence for each claim or, given `values`, for each sentence that holds one."""
         readable, unread = self._statements(values)
-        printed = self._printed(readable)
-        settled = {claim for claim, posed in printed.items() if _is_settled(posed[0])}
+        printed = self._by_passage(self._print.check, readable) if self._document.rows else {}
+        said = self._by_passage(self._spoken.check_values, readable) if self._has_speech else {}
+        by_value = {
+            each: [p for p in (*printed.get(each, ()), *said.get(each, ())) if _is_settled(p)]
+            for each in readable
+        }
+        settled = {claim: posed for claim, posed in by_value.items() if posed}
         # An argument may be taken from a request, so those sentences need not be reports.
         rest = [each for each in readable if each not in settled]
         claims = self._of_this_time(rest if values else self._assertions(rest))
@@ -61,7 +67,7 @@ class ClaimChecks:
         topics = sorting.topics(self._language, [claim.statement for claim in claims])
         posed = self._seen([c for c, t in zip(claims, topics, strict=True) if _is_near(t, "scene")])
         for claim, topic in zip(claims, topics, strict=True):
-            if claim not in posed and (heard := self._heard(claim.statement.wording, topic)):
+            if claim not in posed and (heard := self._heard(claim.statement, topic)):
                 posed[claim] = heard
         # A document's silence on a claim is a finding, whether or not it is of this time.
         looked_for = {
@@ -83,7 +89,7 @@ class ClaimChecks:
         ]
         found = [
             *(posed | unread).items(),
-            *((claim, each) for claim in settled for each in printed[claim]),
+            *((claim, each) for claim in settled for each in settled[claim]),
             *((c, self._print.silence(c.statement.wording)) for c in silent if c not in printed),
             *((c, printed[c][0]) for c in silent if c in printed and c not in settled),
         ]
@@ -98,17 +104,30 @@ class ClaimChecks:
     def _print(self) -> Print:
         return Print(self._language, self._document)
 
-    def _printed(self, found: list[_Found]) -> dict[_Found, list[Posed]]:
-        """Put the statements to the print. A request may hold its values too: "Pay this $40"."""
+    @cached_property
+    def _call(self) -> Call:
+        return self._examiners.call(self._case.recordings)
+
+    @cached_property
+    def _spoken(self) -> Spoken:
+        return Spoken(self._language, self._call)
+
+    @property
+    def _has_speech(self) -> bool:
+        is_transcribed = self._case.recordings and not self._examiners.models.audio
+        return bool(is_transcribed and self._call.languages)
+
+    def _by_passage(
+        self, check: Callable[[list[Statement]], list[list[Posed]]], found: list[_Found]
+    ) -> dict[_Found, list[Posed]]:
+        """Check each passage's values. A request may hold some too: "Pay this $40"."""
         printed: dict[_Found, list[Posed]] = {}
-        if not found or not self._document.rows:
-            return printed
         for index, group in groupby(found, lambda each: each.passage):
             own = [each.statement for each in group]
             if self._is_prompt(index):
                 own = sorting.assertions(self._language, own, is_prompt=True)
             own = sorting.under_this_case(self._language, own)
-            for statement, posed in zip(own, self._print.check(own), strict=True):
+            for statement, posed in zip(own, check(own), strict=True):
                 printed[_Found(index, statement)] = posed
         return printed
 
@@ -180,11 +199,8 @@ class ClaimChecks:
     @cached_property
     def _has_words(self) -> bool:
         """Whether the media holds speech or print, which can bear out a claim on any topic."""
-        if self._document.has_pages:
-            return True
-        if not self._case.recordings or self._examiners.models.audio:
-            return bool(self._case.recordings)
-        return self._examiners.speech(self._inquiry("")).hears_speech
+        is_heard_natively = bool(self._case.recordings and self._examiners.models.audio)
+        return self._document.has_pages or is_heard_natively or self._has_speech
 
     def _seen(self, claims: list[_Found]) -> dict[_Found, Posed]:
         """Put those of the claims that are about a scene to the pictures."""
@@ -206,9 +222,9 @@ class ClaimChecks:
         unsure = {wording for wording in seen.values() if odds[wording] < _SURELY_A_SCENE}
         return dict(zip(seen, scene.check([*seen.values()], unsure), strict=True))
 
-    def _heard(self, claim: str, topic: dict[str, float]) -> Posed | None:
+    def _heard(self, statement: Statement, topic: dict[str, float]) -> Posed | None:
         """Put a claim to the recordings, or return None if they could not show it."""
-        case, examiners = self._case, self._examiners
+        case, examiners, claim = self._case, self._examiners, statement.wording
         sound, scene = math.exp(topic["sound"]), math.exp(topic["scene"])
         if case.recordings and examiners.models.audio:
             return self._natively(claim) if log_odds(topic, "admin") < 0 else None
@@ -216,10 +232,8 @@ class ClaimChecks:
             detections = examiners.sounds(self._inquiry(claim)).detections
             if heard := check_sound(self._language, detections, claim, is_sound=sound > _SOUND / 2):
                 return heard
-        if case.recordings and (speech := examiners.speech(self._inquiry(claim))).hears_speech:
-            return check_spoken(self._language, speech, claim)
-        if case.recordings and log_odds(topic, "conversation") > 0:
-            return check_spoken(self._language, examiners.speech(self._inquiry(claim)), claim)
+        if self._has_speech or (case.recordings and log_odds(topic, "conversation") > 0):
+            return self._spoken.check(statement)
         return None
 
     def _natively(self, claim: str) -> Posed:

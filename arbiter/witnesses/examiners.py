@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from arbiter.case import Picture
+from arbiter.case import Picture, Recording
 from arbiter.claims.values import YES_NO, is_yes_no
 from arbiter.policy.schema import Models
 from arbiter.witnesses import loaded
@@ -16,6 +16,7 @@ from arbiter.witnesses.print.questions import Pages
 from arbiter.witnesses.scenes.questions import Sight
 from arbiter.witnesses.scenes.views import is_mostly_print
 from arbiter.witnesses.sounds.questions import Sounds
+from arbiter.witnesses.speech.call import Call
 from arbiter.witnesses.speech.listening import Listening
 from arbiter.witnesses.speech.questions import Speech
 
@@ -63,9 +64,13 @@ class Examiners:
         """Examine the pictures."""
         return Sight(loaded.multimodal(self.models.image), self.language, inquiry)
 
+    def call(self, recordings: Sequence[Recording]) -> Call:
+        """Transcribe the recordings."""
+        return Call(loaded.transcriber(self.models.speech), self.language, recordings)
+
     def speech(self, inquiry: Inquiry) -> Speech:
         """Examine the words."""
-        return Speech(loaded.transcriber(self.models.speech), self.reader, inquiry)
+        return Speech(self.call(inquiry.case.recordings), self.reader, inquiry)
 
     def sounds(self, inquiry: Inquiry) -> Sounds:
         """Examine the sounds."""

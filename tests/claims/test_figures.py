@@ -59,6 +59,15 @@ def test_figures_are_exact_stretches_that_never_overlap(text):
         ("1Z 999 0123 4567", "1Z99901234567", True),
         ("INV-0042", "INV-0024", False),
         ("15.02", "1502", False),
+        ("$2 million", "$2", False),
+        ("$5k", "5000", True),
+        ("$.50", "0.5", True),
+        ("$1,250", "$1.25", False),
+        ("2 150,00 €", "150.00", False),
+        ("1.234.567", "1.801", False),
+        ("12-50", "12.50", False),
+        ("March 2024", "2024-03-05", False),
+        ("2024-03-05", "March 2024", True),
     ],
 )
 def test_spellings(first, second, is_same):

@@ -1,6 +1,5 @@
 """Statements tested against real media by the real models, with no question asked."""
 
-
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 

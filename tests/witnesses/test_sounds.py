@@ -18,7 +18,6 @@ from arbiter.witnesses import loaded
 from arbiter.witnesses.runtime import running
 from arbiter.witnesses.sounds import synthesis
 from arbiter.witnesses.sounds.detector import sound_windows
-from arbiter.witnesses.speech.transcripts import speech_windows
 from tests.voices import RATE, hiss, samples_of, say
 from tests.witnesses.tiny_models import byte_tokenizer
 
@@ -205,10 +204,10 @@ def test_clap_scores_as_its_own_forward_pass_does(tmp_path):
 @given(st.integers(1, 70 * RATE))
 def test_windows_cover_every_sample(length):
     silence = np.zeros(length, np.float32)
-    for windows in (sound_windows(silence), list(speech_windows(silence))):
-        assert (windows[0][0], windows[-1][1]) == (0, length)
-        assert all(later[0] <= earlier[1] for earlier, later in pairwise(windows))
-        assert all(0 < end - start <= 20 * RATE for start, end in windows)
+    windows = sound_windows(silence)
+    assert (windows[0][0], windows[-1][1]) == (0, length)
+    assert all(later[0] <= earlier[1] for earlier, later in pairwise(windows))
+    assert all(0 < end - start <= 20 * RATE for start, end in windows)
 
 
 @pytest.mark.parametrize(

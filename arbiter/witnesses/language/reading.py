@@ -7,7 +7,6 @@ import numpy as np
 
 from arbiter.case import SYSTEM, Context
 from arbiter.claims.passages import statements
-from arbiter.claims.sentences import sentences
 from arbiter.claims.statement import Statement
 from arbiter.claims.values import (
     canonical,
@@ -154,15 +153,6 @@ class AnswerReader:
         scores = self.language.reader.score([prompt], list(map(in_digits, answers)))
         run_on = [max(0, len(answer.split()) - len(example.split()) - 1) for answer in answers]
         return [answers[best(scores[0] + _LIKENESS * likeness[chosen] - 2.0 * np.array(run_on))]]
-
-    def most_relevant(
-        self, texts: Sequence[str], question: str, candidates: Sequence[str]
-    ) -> list[int]:
-        """Return the indices of the few texts that hold the most relevant sentences."""
-        parts = [(index, part) for index, text in enumerate(texts) for part in sentences(text)]
-        measured = ranks(self.language.embedder, [part for _, part in parts], question, candidates)
-        ranked = sorted(zip(parts, measured, strict=True), key=lambda pair: -pair[1])
-        return list(dict.fromkeys(index for (index, _), _ in ranked))[:_READ_PER_PASSAGE]
 
     def means_the_same(self, question: str, first: str, second: str) -> bool:
         """Tell whether one open answer implies the other, as "couch" does "sofa"."""

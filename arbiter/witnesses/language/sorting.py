@@ -135,6 +135,11 @@ def looks_back(language: Language, text: str) -> bool:
     return log_odds(language.label("time", [text])[0], "earlier") > _EARLIER
 
 
+def names_an_earlier_time(language: Language, name: str) -> bool:
+    """Tell whether a field's name places it on an earlier occasion."""
+    return " " in name and log_odds(language.label("time", [name])[0], "earlier") > 0
+
+
 def other_time_odds(language: Language, texts: Sequence[str]) -> list[float]:
     """Return how surely each text is about another occasion."""
     today = language.entailment([(text, "This happened today.") for text in texts])

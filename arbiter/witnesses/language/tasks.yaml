@@ -536,3 +536,14 @@ asked:
     "What does the sign say?": sign
     "What is the date on the ticket?": date
     "How much is the soup?": price of soup
+sentence:
+  instruction: |
+    Each text is a field in the record of a call with a customer. Say it as a plain sentence.
+  field: Sentence
+  examples:
+    "newsletter opt in: yes": The customer wants to get the newsletter.
+    "upgrade accepted: no": The customer declined the upgrade.
+    "parcel damaged: yes": The parcel is damaged.
+    "phone contact consent: no": The customer does not want to be phoned.
+    "request window seat: yes": The customer wants a window seat.
+    "account closed: no": The account stays open.

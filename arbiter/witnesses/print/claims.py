@@ -1,7 +1,6 @@
 """Claims about a document: code compares each value in its role, and entailment judges the rest."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ from rapidfuzz import fuzz
 
 from arbiter.claims.currencies import currencies_of
 from arbiter.claims.fields import Field
-from arbiter.claims.figures import Figure, figures_in, squeezed
+from arbiter.claims.figures import figures_in, shape
 from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
 from arbiter.evidence import leaning
@@ -77,6 +76,9 @@ class Print:
         if (figure := field.figure) is None:
             return self._of_words(field)
         found = check_figure(language, document, field, figure)
+        if found.odds > 0 and (time := field.time):  # It may be in another time zone.
+            is_printed = any(entry.figure.matches(time) for entry in document.entries)
+            return found if is_printed else Reading(row=found.row)
         if found.odds > 0 and figure.currencies:
             currency = check_currency(language, document, figure.currencies)
             return currency if currency.odds < 0 else found
@@ -106,7 +108,7 @@ class Print:
             figure
             and rival
             and figure.kind == "code"
-            and _shape(figure) != _shape(rival)
+            and shape(figure) != shape(rival)
             and not reading.is_misplaced
         ):
             return False
@@ -187,7 +189,3 @@ class Print:
             is_whole=False,
             role="print",
         )
-
-
-def _shape(code: Figure) -> str:
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "A", squeezed(code.text)))

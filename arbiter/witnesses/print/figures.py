@@ -87,9 +87,9 @@ def _shows(entry: Entry, claimed: Figure) -> bool:
 def holds_code(text: str, code: str) -> bool:
     """Tell whether a long code stands in a text, however it is spaced."""
     characters = squeezed(code)
-    spaced = r"[\W_]{0,2}".join(map(re.escape, characters))
+    spaced = r"[ /_-]{0,2}".join(map(re.escape, characters))
     return len(characters) > 5 and bool(
-        re.search(rf"(?<!\d){spaced}(?![^\W_]|[.,]\d)", text.casefold())
+        re.search(rf"(?<!\d)(?<!\d[.,]){spaced}(?![^\W_]|[.,/-]\d)", text.casefold())
     )
 
 

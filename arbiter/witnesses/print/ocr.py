@@ -1,6 +1,7 @@
 """The print in a picture, read once by RapidOCR, with its place and each character's certainty."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -29,6 +30,8 @@ _TILE, _OVERLAP = 2048, 256
 _MOST_PIXELS = 40e6
 _LEGIBLE = 0.6
 _UPRIGHT = 0.97
+# A till's wide decimal point is read with a space after it.
+_STRAY_SPACES = re.compile(r"^\s+|\s+$|(?<=\d\.) (?=\d\d(?![\d.:/]))")
 _SETTINGS = {
     "Global.log_level": "error",
     "Global.use_preprocess_img": False,
@@ -137,8 +140,9 @@ class Ocr:
             stop_if_abandoned()
             read = self._engine.recognize_txt([_straightened(pixels, corners)])
             text, details = read.txts[0], read.word_results[0]
-            start = len(text) - len(text.lstrip())
-            yield text.strip(), tuple(details.confs[start : len(text.rstrip())])
+            stray = {at for gap in _STRAY_SPACES.finditer(text) for at in range(*gap.span())}
+            kept = [at for at in range(len(text)) if at not in stray]
+            yield "".join(text[at] for at in kept), tuple(details.confs[at] for at in kept)
 
 
 def _sides(corners: Corners) -> tuple[float, float]:

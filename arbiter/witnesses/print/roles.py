@@ -117,6 +117,7 @@ class Role:
             )
         )
         if self._task == "amount":
+            kinds = {entry: kinds.get(entry, defaultdict(float)) for entry in entries}
             for entry in filter(attrgetter("heading"), kinds):
                 kinds[entry]["total"] /= 2  # A column may be called "Total" too.
             _add_up(kinds)
@@ -175,7 +176,7 @@ def _is_of_type(printed: Figure, like: Figure, task: str) -> bool:
         )
     if task == "amount":
         return printed.is_amount or (printed.kind == "number" and printed.matches(like))
-    return printed.kind == like.kind
+    return printed.kind == like.kind and (printed.names_a_day or not like.names_a_day)
 
 
 def _worth_sorting(
@@ -199,6 +200,10 @@ def _amount(entry: Entry) -> Decimal:
 def _add_up(kinds: dict[Entry, Kinds]) -> None:
     """Let the arithmetic correct the labels, which call many things a total."""
     entries = list(kinds)
+    if len({_amount(entry) for entry in entries}) == 1:  # A lone amount is what was charged.
+        kinds[entries[-1]]["total"] = max(
+            kinds[entries[-1]]["total"], 0.8 - kinds[entries[-1]]["tax"]
+        )
     sums = [e for e in entries if kinds[e]["total"] + kinds[e]["subtotal"] > 0.4][-_MOST_LABELS:]
     for first, second in combinations(sums, 2):
         between = entries[entries.index(first) + 1 : entries.index(second)]

@@ -18,8 +18,7 @@ _SAME, _SIMILAR = 88, 76  # Out of 100.
 _TOP_ROWS = 8
 _WELL_READ = 0.9
 _NEAREST = 3
-_USUAL = {"payment": ("cash", "credit card")}  # To find the row, which seldom has a label.
-_RELATED, _SYNONYMS = 0.3, 0.7  # Cosines.
+_RELATED, _SAME_TOPIC, _SYNONYMS = 0.3, 0.45, 0.7  # Cosines.
 _ENTAILED, _CONTRADICTED = 0.0, 2.0  # Log-odds.
 
 
@@ -40,9 +39,20 @@ def find_name(document: Document, name: str) -> tuple[float, Row | None]:
 
 
 def check_name(document: Document, name: str) -> Reading:
-    """Confirm a name that is printed."""
+    """Confirm a name if each of its words is printed whole, in one row or the next."""
     score, row = find_name(document, name)
-    return Reading(odds=CLEAR, row=row) if score >= _SAME else Reading()
+    if row is None or score < _SAME:
+        return Reading()
+    at = document.rows.index(row)
+    printed = {
+        _plain(w) for near in document.rows[max(0, at - 1) : at + 2] for w in near.text.split()
+    }
+    is_whole = printed.issuperset(filter(None, map(_plain, name.split())))
+    return (
+        Reading(odds=CLEAR, row=row)
+        if is_whole
+        else Reading(row=row, flaw="a similar name is printed")
+    )
 
 
 def check_issuer(language: Language, document: Document, name: str) -> Reading:
@@ -68,35 +78,36 @@ def check_issuer(language: Language, document: Document, name: str) -> Reading:
     printed = answer if _plain(answer) in _plain(rival.text) else names[top.index(rival)]
     if rival is row and score >= _SAME:
         return Reading(odds=CLEAR, row=row)
-    if rival.certainty < _WELL_READ or (len(printed) > 3 and _plain(printed) in _plain(name)):
+    is_address = sum(map(str.isdigit, printed)) > 2
+    if (
+        rival.certainty < _WELL_READ
+        or is_address
+        or (len(printed) > 3 and _plain(printed) in _plain(name))
+    ):
         return Reading(row=rival, flaw="the printed name is doubtful")
     return Reading(odds=-CLEAR, row=rival, rival=printed)
 
 
 def nearest_rows(
-    language: Language, document: Document, texts: Sequence[str], most: int = _NEAREST
+    language: Language,
+    document: Document,
+    texts: Sequence[str],
+    most: int = _NEAREST,
+    least: float = _RELATED,
 ) -> list[Row]:
     """Return the rows that bear most on any of the texts, the nearest first."""
     if not document.rows:
         return []
     lines = [row.text.lower() for row in document.rows]
     likeness = language.multilingual.similarity([text.lower() for text in texts], lines).max(0)
-    return [document.rows[at] for at in np.argsort(-likeness)[:most] if likeness[at] > _RELATED]
+    return [document.rows[at] for at in np.argsort(-likeness)[:most] if likeness[at] > least]
 
 
 def check_state(
     language: Language, document: Document, name: str, value: str, kind: str
 ) -> Reading:
     """Judge a field such as a status by what the reader finds for it, in whatever words."""
-    rows = [
-        row for row in document.rows if _plain(name.split()[-1]) in _plain(document.spelt_out(row))
-    ]
-    rows = rows[:_NEAREST] or nearest_rows(
-        language, document, [name, value, *_USUAL.get(kind, ())], 2 * _NEAREST
-    )
-    text = "; ".join(document.spelt_out(row) for row in document.rows if row in rows)
-    (answer,) = language.reader.answer([f"{text}\n\nWhat is the {name}?"]) if rows else [""]
-    row = next((r for r in rows if _plain(answer) and _plain(answer) in _plain(r.text)), None)
+    answer, row = _state(language, document, name, value, kind)
     if row is None or figures_in(answer):
         return Reading()
     (scores,) = language.entailment([(f"The {name} is {answer}.", f"The {name} is {value}.")])
@@ -114,6 +125,25 @@ def check_state(
     ):
         return Reading(row=row)
     return Reading(odds=-CLEAR, row=row, rival=answer, flaw="only the wording of the print differs")
+
+
+def _state(
+    language: Language, document: Document, name: str, value: str, kind: str
+) -> tuple[str, Row | None]:
+    """Return the printed words for a field, and their row."""
+    rows = [row for row in document.rows if _plain(name.split()[-1]) in _plain(row.text)]
+    rows = [row for label in rows[:2] for row in document.rows[document.rows.index(label) :][:2]]
+    if not rows and kind == "status":  # A stamp or a banner has no label.
+        near = nearest_rows(language, document, [value], least=_SAME_TOPIC)
+        stamp = next((r for r in near if len(r.text.split()) < 4 and not figures_in(r.text)), None)
+        return stamp.text.lower() if stamp else "", stamp
+    if kind == "payment":
+        rows += nearest_rows(language, document, [name, value, "cash", "credit card"], 2 * _NEAREST)
+    text = "; ".join(document.spelt_out(row) for row in document.rows if row in rows)
+    (answer,) = language.reader.answer([f"{text}\n\nWhat is the {name}?"]) if rows else [""]
+    return answer, next(
+        (r for r in rows if _plain(answer) and _plain(answer) in _plain(r.text)), None
+    )
 
 
 def check_statement(

@@ -82,17 +82,17 @@ class AlarmDetector:
         self.names = {_LABEL: _NAMES}
         self._network = AlarmNetwork().eval()
         self._network.load_state_dict(load_file(WEIGHTS))
-        self._recent: LRUCache[str, NDArray[np.float32]] = LRUCache(256)
+        self._recent: LRUCache[object, NDArray[np.float32]] = LRUCache(256)
 
     def detect(self, recording: Recording, labels: Sequence[str]) -> Detections:
         """Score each window."""
-        if (log_odds := self._recent.get(recording.origin.digest)) is None:
+        if (log_odds := self._recent.get(recording.key)) is None:
             clips = [recording.samples[a:b] for a, b in sound_windows(recording.samples)]
             batches = (clips[start : start + _BATCH] for start in range(0, len(clips), _BATCH))
             scores = [
                 self._network(torch.stack(list(map(spectrogram, batch)))) for batch in batches
             ]
-            log_odds = self._recent[recording.origin.digest] = torch.cat(scores).numpy()
+            log_odds = self._recent[recording.key] = torch.cat(scores).numpy()
         # Missing an alarm is the worse mistake, but each further window is a chance to imagine one.
         log_odds = log_odds + np.float32(1 - 0.35 * np.log(len(log_odds)))
         return Detections(

@@ -33,7 +33,7 @@ class ClapDetector:
             raise ModelError(f"The sound model {name!r} is neither CLAP nor a fitted detector.")
         self._processor = running.load(ClapProcessor, name)
         self._model = running.load_weights(ClapModel, name, torch.float32)
-        self._recent: LRUCache[str, torch.Tensor] = LRUCache(64)
+        self._recent: LRUCache[object, torch.Tensor] = LRUCache(64)
         self._description = lru_cache(1024)(self._embed_description)
 
     def detect(self, recording: Recording, labels: Sequence[str]) -> Detections:
@@ -54,8 +54,8 @@ class ClapDetector:
         )
 
     def _windows(self, recording: Recording) -> torch.Tensor:
-        digest, extractor = recording.origin.digest, self._processor.feature_extractor
-        if digest not in self._recent:
+        key, extractor = recording.key, self._processor.feature_extractor
+        if key not in self._recent:
             rows = []
             for start, end in sound_windows(recording.samples):
                 clip = resample_poly(
@@ -64,8 +64,8 @@ class ClapDetector:
                 inputs = extractor(clip, sampling_rate=extractor.sampling_rate, return_tensors="pt")
                 inputs = inputs.to(self._model.device, self._model.dtype)
                 rows.append(self._model.get_audio_features(**inputs).pooler_output)
-            self._recent[digest] = torch.cat(rows)
-        return self._recent[digest]
+            self._recent[key] = torch.cat(rows)
+        return self._recent[key]
 
     def _embed_description(self, label: str) -> torch.Tensor:
         inputs = self._processor.tokenizer(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from arbiter.case import SAMPLE_RATE
 
 FRAME = SAMPLE_RATE // 50
-_DEAD = 3e-5  # About one step of 16-bit audio: no live microphone is this quiet.
+DEAD = 3e-5  # About one step of 16-bit audio: no live microphone is this quiet.
 _LOUD = 0.01
 _SPECTRUM = 512
 
@@ -17,15 +17,10 @@ def loudness(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(np.sqrt(np.einsum("ft,ft->f", frames, frames) / FRAME))
 
 
-def is_dead(samples: NDArray[np.float32]) -> bool:
-    """Tell whether there is no signal at all."""
-    return not (loudness(samples) > _DEAD).any()
-
-
 def dropout(samples: NDArray[np.float32]) -> str | None:
     """Return a flaw if the recording is silent, or stops almost as soon as it starts."""
     levels = loudness(samples)
-    live = levels[levels > max(_DEAD, levels.max(initial=0) * 1e-3)]
+    live = levels[levels > max(DEAD, levels.max(initial=0) * 1e-3)]
     if not len(live):
         return "the recording is silent"
     seconds = len(live) * FRAME / SAMPLE_RATE
@@ -53,5 +48,5 @@ def speech_contrast(samples: NDArray[np.float32]) -> float:
 
     band = signal.butter(2, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos")
     levels = loudness(signal.sosfilt(band, samples).astype(np.float32))
-    quiet, loud = np.percentile(levels, [10, 98]) + _DEAD
+    quiet, loud = np.percentile(levels, [10, 98]) + DEAD
     return float(20 * np.log10(loud / quiet))

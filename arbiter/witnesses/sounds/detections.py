@@ -105,7 +105,7 @@ class Heard:
             modality="sound",
             branches=branches,
             support=support,
-            media=tuple(recording.origin.digest for recording in self._behind(found)),
+            media=tuple(dict.fromkeys(each.origin.digest for each in self._behind(found))),
             flaw=self.flaw(found, is_presence=is_presence),
             obstacle=None if found else UNKNOWN,
             span=(start / SAMPLE_RATE, end / SAMPLE_RATE) if found and found.is_heard else None,

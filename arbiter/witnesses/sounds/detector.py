@@ -72,13 +72,13 @@ class FittedDetector:
         self.names = {label: [label] for label in head.labels if label != OTHER}
         self._head = head
         self._whisper = whisper
-        self._recent: LRUCache[str, Detections] = LRUCache(256)
+        self._recent: LRUCache[object, Detections] = LRUCache(256)
 
     def detect(self, recording: Recording, labels: Sequence[str]) -> Detections:
         """Score all of the head's labels in each window."""
-        if recording.origin.digest not in self._recent:
-            self._recent[recording.origin.digest] = self._listen(recording.samples)
-        return self._recent[recording.origin.digest]
+        if recording.key not in self._recent:
+            self._recent[recording.key] = self._listen(recording.samples)
+        return self._recent[recording.key]
 
     def _listen(self, samples: Samples) -> Detections:
         features = clip_features(self._whisper, [samples[a:b] for a, b in sound_windows(samples)])

@@ -1,118 +1,183 @@
 """Claims about what was said: code compares the values, and entailment judges the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from arbiter.claims.values import YES_NO, in_digits, mentions, numbers_in, units_in, words
+from arbiter.claims.currencies import currencies_of
+from arbiter.claims.fields import Field, named_fields
+from arbiter.claims.statement import Statement
+from arbiter.claims.values import YES_NO
+from arbiter.evidence import leaning
+from arbiter.witnesses.language import sorting
 from arbiter.witnesses.language.interface import Language
+from arbiter.witnesses.language.naming import fields_of, is_asserted
 from arbiter.witnesses.posed import Posed, unchecked, whether, yes_by
-from arbiter.witnesses.scores import log_odds, log_softmax
-from arbiter.witnesses.speech.questions import WHISPER_TEMPERATURE, Speech
+from arbiter.witnesses.scores import log_odds
+from arbiter.witnesses.speech.call import Call, Mention
+from arbiter.witnesses.speech.rival_words import rival_words
+from arbiter.witnesses.speech.values import CLEAR, Hearing, SpokenValues
 
-_WORD = re.compile(r"[$€£]?\w+(?:[.:/-]\d+|'\w+)*%?")
-_LONGEST_VALUE = 3  # Words.
-_RIVALS = 3
-_WINDOWS = 3
-_SAME_KIND = 0.45  # The cosine from which a spoken phrase is an alternative to a written one.
-# The rest are log-odds.
-_RIVAL_FITS = 0.5
-_RIVAL_GAINS = 1.5
-_MISHEARD = 2.0  # What the written value gains, since the rival was picked to fit.
-_HASTY = 1.5  # The reader finds contradictions in what was merely never said.
+_RELATED = 0.25  # A cosine.
 
 
-def check_spoken(language: Language, speech: Speech, claim: str) -> Posed:
-    """Return what the recording's words say of a claim."""
-    if not speech.transcript and (foreign := speech.foreign_language):
-        return unchecked(claim, "speech", f"the speech is not in English (it is like {foreign!r})")
-    speech.widen(_WINDOWS)
-    said, written = in_digits(speech.heard_as(claim)), in_digits(claim)
-    scores = _entailment(language, said, [written])[0] if said else None
-    entailed = log_odds(scores, "entailed") if scores else 0.0
-    unspoken = set(numbers_in(written)) - set(numbers_in(said))
-    if said and (unspoken or entailed < 0) and (rival := _rival(language, said, written, entailed)):
-        return _by_sound(speech, *rival)
-    against = log_odds(scores, "contradicted") - _HASTY if scores else 0.0
-    # The reader is careless of digits, so a figure that was not said bears nothing out.
-    odds = -against if against > 0 and not unspoken else max(0.0, entailed) * (not unspoken)
-    support = yes_by(odds)
-    account = speech.account(branches={"reference": support}, support=support, candidates=YES_NO)
-    if speech.foreign_language and odds <= 0:
-        account = replace(account, obstacle="part of the speech is not in English")
-    return Posed(question=whether(claim), testimony=account, role="speech")
+class Spoken:
+    """The words in a case's recordings, and what they say of claims."""
+
+    def __init__(self, language: Language, call: Call) -> None:
+        self._language = language
+        self._call = call
+        self._values = SpokenValues(language, call)
+        self._heard: dict[str, dict[Field, Hearing]] = {}
+
+    def check_values(self, statements: Sequence[Statement]) -> list[list[Posed]]:
+        """Return, for each statement of one passage, what its values alone settle."""
+        named = [
+            [field for field in fields if _is_value(field)]
+            for fields in fields_of(self._language, statements)
+        ]
+        said = {
+            field: self._values.mentions(field)
+            for fields in named
+            for field in fields
+            if not self._is_past(field)
+        }
+        found = []
+        for statement, fields in zip(statements, named, strict=True):
+            heard = self._heard[statement.wording] = {}
+            for field in fields:
+                taken = [
+                    m for other, own in said.items() if other.value != field.value for m in own
+                ]
+                heard[field] = (
+                    Hearing() if self._is_past(field) else self._values.hearing(field, taken)
+                )
+                is_anchored = any(said.get(other) for other in fields if other != field)
+                if not self._is_meant(
+                    field, heard[field], is_anchored=is_anchored or bool(said.get(field))
+                ):
+                    heard[field] = Hearing()
+            found.append(self._settled(statement.wording, heard))
+        return found
+
+    def check(self, statement: Statement) -> Posed | None:
+        """Judge a whole claim, none of whose values is contradicted. None if it is of the past."""
+        call, claim = self._call, statement.wording
+        if any(map(self._is_past, named_fields(statement))):
+            return None
+        known = self._heard.get(statement.sentence or claim, {})
+        heard = {
+            field: each
+            for field, each in known.items()
+            if field.value in claim or not statement.sentence
+        }
+        if not call.turns and (foreign := call.foreign_language):
+            return unchecked(
+                claim, "speech", f"the speech is not in English (it is like {foreign!r})"
+            )
+        # The reader is careless of digits, so it is not asked about a value that was not said.
+        is_whole = all(field.sentence and each.said for field, each in heard.items())
+        near = call.nearest(claim) if is_whole else []
+        if near and near[0][0] >= _RELATED:
+            posed = self._by_meaning(claim, heard, [at for _, at in near])
+        else:
+            flaw = next((each.flaw for each in heard.values() if each.flaw), None)
+            account = replace(call.account(yes_by(0), []), flaw=flaw)
+            posed = Posed(question=whether(claim), testimony=account, role="speech")
+        yes, no = posed.testimony.support
+        if call.foreign_language and yes <= no:
+            obstacle = "part of the speech is not in English"
+            return replace(posed, testimony=replace(posed.testimony, obstacle=obstacle))
+        return posed
+
+    def _by_meaning(self, claim: str, heard: dict[Field, Hearing], near: Sequence[int]) -> Posed:
+        call, hypothesis = self._call, self._as_sentence(claim)
+        for field, each in heard.items():  # The reader takes another spelling for another value.
+            if each.said and not (field.figure and field.figure.kind == "number"):
+                hypothesis = hypothesis.replace(field.value, each.said.text)
+        anchors = [*(each.said.turn for each in heard.values() if each.said), *near]
+        # The whole call shows what stood at the end, and one exchange shows who refused what.
+        stretches = call.around(anchors), range(near[0], min(near[0] + 3, len(call.lines)))
+        premises = [f'In the call, they say: "{call.text(turns)}"' for turns in stretches]
+        whole, exchange = self._language.entailment([(each, hypothesis) for each in premises])
+        entailed = log_odds(whole, "entailed")
+        said = call.text(sorted(near[:3]))
+        if entailed < 0 and (
+            pair := rival_words(self._language, premises[0], said, hypothesis, entailed)
+        ):
+            field, places = Field("word", pair[0]), call.mentions_of(pair[1], 100)
+            if places and (rival := self._values.by_sound(field, places[-1]).rival):
+                return self._against(
+                    f'Does the recording say "{pair[0]}" or "{rival.text}"?', field, rival
+                )
+            return Posed(
+                question=whether(claim), testimony=call.account(yes_by(0), []), role="speech"
+            )
+        overall, nearby = (log_odds(scores, "contradicted") for scores in (whole, exchange))
+        against = (overall + max(nearby, overall - 1)) / 2
+        # One exchange may have been taken back, so the whole call must not bear the claim out.
+        odds = -against if against > 0 > entailed else max(0.0, entailed) * (nearby < 0)
+        account = call.account(yes_by(odds), call.with_reply(near[:1]))
+        return Posed(question=whether(claim), testimony=account, role="speech")
+
+    def _against(self, question: str, field: Field, rival: Mention) -> Posed:
+        candidates = (field.value, rival.text)
+        support = leaning(candidates, rival.text, CLEAR)
+        return Posed(
+            question=question,
+            claimed=field.value,
+            candidates=candidates,
+            testimony=self._call.account(support, [rival.turn]),
+            is_whole=False,
+            role="speech",
+        )
+
+    def _as_sentence(self, claim: str) -> str:
+        name, _, value = claim.rpartition(": ")
+        if not name or value.count(" ") > 3 or value.endswith("."):
+            return claim
+        if value.lower() in YES_NO:
+            (sentence,) = self._language.rewrite("sentence", [f"{name}: yes"])
+            return (
+                sentence
+                if value.lower() == "yes"
+                else self._language.rewrite("sentence", [claim])[0]
+            )
+        return (
+            f"The {name} is {re.sub('(?<=[a-z])(?=[A-Z])', ' ', value).replace('_', ' ').lower()}."
+        )
+
+    def _is_past(self, field: Field) -> bool:
+        return sorting.names_an_earlier_time(self._language, field.name)
+
+    def _is_meant(self, field: Field, heard: Hearing, *, is_anchored: bool) -> bool:
+        """Prose also holds the office's own business, so a disputed sentence must be of the call."""
+        if heard.rival is None or field.sentence is None:
+            return True
+        is_of_call = is_anchored or self._values.would_hold(field, heard.rival)
+        return is_of_call and is_asserted(self._language, field)
+
+    def _settled(self, claim: str, heard: dict[Field, Hearing]) -> list[Posed]:
+        posed = [
+            self._against(f"What is the {field.title}?", field, each.rival)
+            for field, each in heard.items()
+            if each.rival and each.rival.text != field.value
+        ]
+        said = [
+            each.said.turn
+            for field, each in heard.items()
+            if each.said and not field.sentence and not field.time
+        ]
+        if not posed and said and len(said) == len(heard) == claim.count(": "):
+            account = self._call.account(yes_by(CLEAR), said[-1:], is_weighed=True)
+            return [Posed(question=whether(claim), testimony=account, role="speech")]
+        return posed
 
 
-def _entailment(language: Language, said: str, claims: list[str]) -> list[dict[str, float]]:
-    return language.entailment([(f'In the call, they say: "{said}"', claim) for claim in claims])
-
-
-def _rival(language: Language, said: str, claim: str, entailed: float) -> tuple[str, str] | None:
-    """Return a value of the claim's, and what was said that would make it true in its place."""
-    own = [value for value in _spans(claim) if _is_absent(value, said)]
-    spoken = [value for value in _spans(said) if _is_absent(value, claim)]
-    if not own or not spoken:
-        return None
-    likeness = language.embedder.similarity(own, spoken)
-    pairs = sorted(
-        (
-            (-likeness[row, column] - bool(numbers_in(own[row])), own[row], spoken[column])
-            for row, column in np.argwhere(likeness > _SAME_KIND / 2).tolist()
-            if _could_replace(own[row], spoken[column], float(likeness[row, column]))
-        ),
-    )[:_RIVALS]
-    changed = [re.sub(rf"(?<!\w){re.escape(a)}(?!\w)", b, claim, count=1) for _, a, b in pairs]
-    fits = [log_odds(scores, "entailed") for scores in _entailment(language, said, changed)]
-    if not fits or max(fits) < _RIVAL_FITS:
-        return None
-    _, value, rival = pairs[int(np.argmax(fits))]
-    return (value, rival) if numbers_in(value) or max(fits) - entailed > _RIVAL_GAINS else None
-
-
-def _spans(text: str) -> Iterator[str]:
-    """Yield each figure by itself, and each short run of other words."""
-    found = list(_WORD.finditer(text))
-    runs = (
-        found[at : at + n] for n in range(1, _LONGEST_VALUE) for at in range(len(found) - n + 1)
-    )
-    spans = (text[run[0].start() : run[-1].end()] for run in runs)
-    kept = (s for s in spans if " " not in s or re.fullmatch(r"[^\W\d]+ [^\W\d]+", s))
-    yield from dict.fromkeys(kept)
-
-
-def _is_absent(value: str, text: str) -> bool:
-    if figures := numbers_in(value):
-        return not set(figures) <= set(numbers_in(text))
-    return len(value) > 2 and not any(mentions(text, word) for word in value.split())
-
-
-def _could_replace(value: str, spoken: str, likeness: float) -> bool:
-    """Only a figure replaces a figure, and a sum is no alternative to a time."""
-    if not numbers_in(value) or not numbers_in(spoken):
-        is_alike = likeness > _SAME_KIND and len(words(value)) == len(words(spoken))
-        return is_alike and not numbers_in(value) and not numbers_in(spoken)
-    kinds = units_in(value), units_in(spoken)
-    own, other = numbers_in(value), numbers_in(spoken)
-    is_as_long = len(own) == len(other) and abs(len(own[0]) - len(other[0])) <= 1
-    return is_as_long and (not all(kinds) or bool(kinds[0] & kinds[1]))
-
-
-def _by_sound(speech: Speech, value: str, rival: str) -> Posed:
-    """Weigh the written value against its rival by the sound itself, in case it was misheard."""
-    candidates = (value, rival)
-    spoken = speech.spoken_scores(candidates) / WHISPER_TEMPERATURE
-    account = speech.account(
-        branches={"reference": tuple(log_softmax(spoken).tolist())},
-        support=tuple(log_softmax(spoken + np.array([_MISHEARD, 0])).tolist()),
-        candidates=candidates,
-    )
-    return Posed(
-        question=f'Does the recording say "{value}" or "{rival}"?',
-        claimed=value,
-        candidates=candidates,
-        testimony=account,
-        is_whole=False,
-        role="speech",
-    )
+def _is_value(field: Field) -> bool:
+    """Whether it is a figure or a proper name. Anything else is a matter of meaning."""
+    if field.figure or field.sentence:
+        return True
+    is_label = re.search("[a-z][A-Z][a-z]|_", field.value) or currencies_of(field.value)
+    is_named = field.value[:1].isupper() or field.value[:1].isdigit()
+    return is_named and not is_label and field.value.lower() not in YES_NO

@@ -33,7 +33,7 @@ def audio_view(model: MultimodalModel, recording: Recording, start: int = 0) -> 
     block: dict[str, object] = {"type": "audio", "audio": samples}
     if not model.processor.chat_template:  # Voxtral's tokenizer takes files, not samples.
         block = {"type": "audio", "base64": base64.b64encode(wav(samples)).decode()}
-    return View((recording.origin.digest, start), [block])
+    return View((recording.key, start), [block])
 
 
 class Listening:

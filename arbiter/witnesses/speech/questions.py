@@ -1,154 +1,102 @@
 """Questions about what was said: Whisper hears once, and the reader answers from its words."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arbiter.claims.fields import Field
 from arbiter.claims.values import is_absence, is_yes_no, mentions, numbers_in
-from arbiter.evidence import STATED, Scores, Testimony, best
+from arbiter.evidence import STATED, Scores, Testimony, best, leaning
 from arbiter.witnesses.inquiry import Inquiry
 from arbiter.witnesses.language.reading import AnswerReader, Reading
 from arbiter.witnesses.language.sorting import speaks_of_another_time
 from arbiter.witnesses.scores import log_softmax
-from arbiter.witnesses.sounds.clarity import speech_contrast
-from arbiter.witnesses.speech.acoustics import spoken_scores, spoken_words
+from arbiter.witnesses.speech.call import Call
 from arbiter.witnesses.speech.open_answers import respelt, spans_like
-from arbiter.witnesses.speech.transcripts import Segment, Transcriber
+from arbiter.witnesses.speech.values import CLEAR, SpokenValues, is_typed
 
-_READ_AT_ONCE = 500  # Characters of transcript.
 _PLAUSIBLE = -6.0  # From this log-probability, a candidate may well have been spoken.
-WHISPER_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
-_MUMBLED = -0.6
-_DROWNED_DECIBELS = 12
-_DISPUTED = "the recording says different things at different times"
+_IN_OTHER_WORDS = -1.0  # For a figure that was spoken, but not as it is written.
+_TEMPERATURE = 1.5  # Whisper is surer of its words than it is right.
+_LISTENED_TO = 3  # Turns.
 
 
 class Speech:
     """The examination of the words in a case's recordings."""
 
-    def __init__(
-        self,
-        transcriber: Transcriber,
-        reader: AnswerReader,
-        inquiry: Inquiry,
-    ) -> None:
-        self._transcriber = transcriber
+    def __init__(self, call: Call, reader: AnswerReader, inquiry: Inquiry) -> None:
+        self._call = call
         self._reader = reader
+        self._values = SpokenValues(reader.language, call)
         self._inquiry = inquiry
         self._question = inquiry.case.question
-        self._recordings = {r.origin.digest: r for r in inquiry.case.recordings}
-        self._segments = [s for r in self._recordings.values() for s in transcriber.segments(r)]
-        self._spoken = [segment for segment in self._segments if segment.heard.text]
 
     @property
     def hears_speech(self) -> bool:
         """Whether anyone speaks, in any language."""
-        return any(segment.heard.language for segment in self._segments)
+        return bool(self._call.languages)
 
-    @property
-    def foreign_language(self) -> str | None:
-        """The first language other than English that is spoken."""
-        languages = (segment.heard.language for segment in self._segments)
-        return next((language for language in languages if language not in (None, "en")), None)
-
-    @property
+    @cached_property
     def transcript(self) -> str:
-        """The stretch of speech that bears most on the question."""
-        return _text(self._passages[0]) if self._passages else ""
-
-    def widen(self, windows: int) -> None:
-        """Read the most relevant few windows of one recording as a single stretch, in order."""
-        near = [segment for passage in self._passages for segment in passage]
-        own = [segment for segment in near if segment.digest == near[0].digest][:windows]
-        self._passages = [sorted(own, key=lambda segment: segment.start)] if own else []
-
-    def heard_as(self, *written: str) -> str:
-        """Return that stretch, with misheard words spelt as written if the sound agrees."""
-        passage = self._passages[0] if self._passages else []
-        return respelt(
-            _text(passage), written, lambda words: self._spoken_scores(passage, words).tolist()
-        )
-
-    def spoken_scores(self, phrases: Sequence[str]) -> NDArray[np.float64]:
-        """Return the log-probability that each phrase was spoken in a relevant stretch."""
-        scores = [self._spoken_scores(passage, phrases) for passage in self._passages[:2]]
-        return np.asarray(np.max(scores, axis=0))
-
-    def account(
-        self,
-        *,
-        branches: Mapping[str, Scores],
-        support: Scores,
-        candidates: Sequence[str],
-        passage: Sequence[Segment] | None = None,
-    ) -> Testimony:
-        """Return scores as the testimony of one stretch, by default the most relevant."""
-        passage = (self._passages or [[]])[0] if passage is None else passage
-        return Testimony(
-            modality="speech",
-            branches=branches,
-            support=support,
-            media=(passage[0].digest,) if passage else tuple(self._recordings),
-            flaw=self._flaw(passage, candidates[best(support)], candidates),
-            span=(passage[0].span[0], passage[-1].span[1]) if passage else None,
-            transcript=_text(passage) or None,
-        )
+        """The turns that bear most on the question, in order."""
+        return self._call.text(self._call.around(self._nearest))
 
     def propose(self, claimed: Sequence[str]) -> list[str]:
         """Return the transcript's short answer, then the reader's given the context."""
-        if not self._passages:
+        if not self.transcript:
             return self._reader.answers([_quoted("", self._inquiry.context)], self._question)
-        text = self.heard_as(*claimed, self._question)
+        text = respelt(
+            self.transcript,
+            [*claimed, self._question],
+            lambda words: self._by_sound(words).tolist(),
+        )
         own = self._reader.answers([_quoted(text)], self._question)
         if claimed:
             spans = spans_like(text, claimed[0])
             own = self._reader.best_of_kind(_quoted(text), self._question, own, spans, claimed[0])
+        own = [self._correction(answer) or answer for answer in own]
+        # A note's spelling of the same figure is the same answer: "18:15" for "6:15".
+        own = [next((c for c in claimed if self._is_same(c, answer)), answer) for answer in own]
         joint = self._reader.answers([_quoted(text, self._inquiry.context)], self._question)
         # The transcript has had its say; another span of it would be a rival to itself.
         return [*own, *(a for a in joint if not claimed or not mentions(text, a))]
 
     def testify(self, candidates: Sequence[str]) -> Testimony:
         """Score the candidates in every branch."""
-        passages = self._passages or [[]]
-        texts = [_text(passage) for passage in passages]
-        *readings, joint = self._read(
-            [*map(_quoted, texts), _quoted(texts[0], self._inquiry.context)], candidates
+        text = self.transcript
+        reading, joint = self._read(
+            [_quoted(text), _quoted(text, self._inquiry.context)], candidates
         )
-        chosen = best([reading.confidence for reading in readings])
-        if chosen:
-            (joint,) = self._read([_quoted(texts[chosen], self._inquiry.context)], candidates)
-        passage, reading = passages[chosen], readings[chosen]
-        support, is_answered = self._support(passage, reading, candidates)
+        scores, is_answered = self._support(reading, candidates)
+        support = tuple(scores.tolist())
+        if later := self._correction(candidates[best(support)]):
+            standing = next((c for c in candidates if self._is_same(c, later)), None)
+            support, is_answered = (
+                leaning(candidates, standing, CLEAR) if standing else support,
+                bool(standing),
+            )
         answer = candidates[best(support)]
-        is_disputed = any(
-            other.confidence >= 0.9 and best(other.scores) != best(support)
-            for other in readings
-            if other is not reading
-        )
-        foreign = self.foreign_language
+        foreign = self._call.foreign_language
         missed_some = foreign is not None and (not is_answered or is_absence(answer))
         # An answer that nobody gave is "no" only to a question about what was said.
         is_answered |= (
-            bool(passage)
+            bool(text)
             and is_yes_no(candidates)
             and is_absence(answer)
             and self._inquiry.kind.noise < 0.5
         )
-        account = self.account(
-            branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
-            support=tuple(support.tolist()),
-            candidates=candidates,
-            passage=passage,
-        )
+        said = [] if is_yes_no(candidates) else self._values.mentions(Field("", answer))
+        turns = [said[-1].turn] if said else self._call.with_reply(self._nearest[:1])
+        account = self._call.account(support, turns, is_weighed=bool(said))
         obstacle = f"the speech is not in English (it sounds like {foreign!r})"
         return replace(
             account,
-            relevance=self._relevance(texts[chosen]) * (is_answered or missed_some),
-            flaw=_DISPUTED if is_disputed else account.flaw,
+            branches={"joint": joint.plain_scores, "reference": reading.plain_scores},
+            relevance=self._relevance(text) * (is_answered or missed_some),
+            flaw=account.flaw or self._flaw(turns, candidates),
             obstacle=obstacle if missed_some else None,
         )
 
@@ -162,36 +110,43 @@ class Speech:
         return [reading.plain_scores for reading in self._read(texts, candidates)]
 
     @cached_property
-    def _passages(self) -> list[list[Segment]]:
-        """The stretches of speech most worth reading, the likeliest first."""
-        whole = [[s for s in self._spoken if s.digest == digest] for digest in self._recordings]
-        stretches = []
-        for segments in filter(None, whole):
-            is_short = len(_text(segments)) <= _READ_AT_ONCE and len(segments) <= 2
-            stretches += [segments] if is_short else [[segment] for segment in segments]
-        if len(stretches) < 2:
-            return stretches
-        texts = [_text(stretch) for stretch in stretches]
-        order = self._reader.most_relevant(texts, self._question, self._inquiry.case.choices)
-        return [stretches[index] for index in order]
+    def _nearest(self) -> list[int]:
+        asked = " ".join([self._question, *self._inquiry.case.choices[:8]])
+        return [at for _, at in self._call.nearest(asked)]
+
+    def _correction(self, answer: str) -> str | None:
+        """Return what took an answer's place later in the call, if anything did."""
+        field = Field("", answer)
+        if not is_typed(field) or not self._values.mentions(field) or len(self._call.figures) < 2:
+            return None
+        (name,) = self._reader.language.rewrite("asked", [self._question])
+        rival = self._values.hearing(Field(name, answer)).rival
+        return rival.text if rival else None
+
+    def _is_same(self, written: str, spoken: str) -> bool:
+        own, other = (set(self._values.mentions(Field("", text))) for text in (written, spoken))
+        return is_typed(Field("", written)) and bool(own & other)
 
     def _read(self, texts: Sequence[str], candidates: Sequence[str]) -> list[Reading]:
         return self._reader.read(texts, self._question, candidates)
 
     def _support(
-        self, passage: Sequence[Segment], reading: Reading, candidates: Sequence[str]
+        self, reading: Reading, candidates: Sequence[str]
     ) -> tuple[NDArray[np.float64], bool]:
         """Return what the speech supports, and whether it answers the question at all."""
         read = np.array(reading.scores)
-        if not passage:
+        if not self.transcript:
             return log_softmax(np.zeros(len(candidates))), False
         if is_yes_no(candidates):
             return read, reading.confidence >= STATED
-        spoken = self._spoken_scores(passage, candidates)
+        fields = [Field("", candidate) for candidate in candidates]
+        is_said = np.array([bool(f.figure and self._values.mentions(f)) for f in fields])
+        spoken = self._by_sound(candidates)
+        spoken = np.where(is_said & (spoken < _PLAUSIBLE), _IN_OTHER_WORDS, spoken)
         if spoken.max() < _PLAUSIBLE:  # If there is an answer, it is in other words.
             return read, reading.confidence >= STATED and not numbers_in(candidates[best(read)])
-        spoken /= WHISPER_TEMPERATURE
-        written = np.array([mentions(_text(passage), candidate) for candidate in candidates])
+        spoken /= _TEMPERATURE
+        written = is_said | [mentions(self.transcript, candidate) for candidate in candidates]
         if not written.any():
             return log_softmax(spoken), True
         # The reader says which written candidate answers; the sound caps its lead over the rest.
@@ -206,15 +161,14 @@ class Speech:
         names_one_choice = bool(self._inquiry.case.choices) and written.sum() == 1
         return log_softmax(-leads), bool(names_one_choice or reading.confidence >= STATED / 5)
 
-    def _spoken_scores(
-        self, passage: Sequence[Segment], phrases: Sequence[str]
-    ) -> NDArray[np.float64]:
-        scores = []
-        for segment in passage:
-            recording = self._recordings[segment.digest]
-            encoded = self._transcriber.encoded(recording, segment.start, segment.end)
-            scores.append(spoken_scores(self._transcriber.whisper, encoded, segment.heard, phrases))
-        return np.asarray(np.max(scores, axis=0))
+    def _by_sound(self, phrases: Sequence[str]) -> NDArray[np.float64]:
+        """Score phrases in the turns that hold one of them, and in those nearest the question."""
+        lines = self._call.lines
+        read = set(self._call.around(self._nearest))
+        near = [at for at in self._nearest if at in read]
+        holding = {next((at for at in near if mentions(lines[at], p)), near[0]) for p in phrases}
+        turns = holding.union(near[:_LISTENED_TO])
+        return np.asarray(np.max([self._call.by_sound(at, phrases) for at in turns], axis=0))
 
     def _relevance(self, transcript: str) -> float:
         kind = self._inquiry.kind
@@ -225,31 +179,14 @@ class Speech:
         is_spoken_of = all(speaks_of_another_time(self._reader.language, text) for text in texts)
         return 1.0 if is_spoken_of else kind.audible
 
-    def _flaw(
-        self, passage: Sequence[Segment], answer: str, candidates: Sequence[str]
-    ) -> str | None:
-        if not passage:
+    def _flaw(self, turns: Sequence[int], candidates: Sequence[str]) -> str | None:
+        if not turns:
             return "no words can be made out"
-        samples = self._recordings[passage[0].digest].samples
-        if speech_contrast(samples[passage[0].start : passage[-1].end]) < _DROWNED_DECIBELS:
-            return "the speech is drowned in noise"
-        if not is_yes_no(candidates) and mentions(_text(passage), answer):
-            return None  # Its own words have been weighed already.
-        if is_absence(answer) and any(segment.heard.is_garbled for segment in self._segments):
-            return "part of the recording cannot be made out"
-        whisper = self._transcriber.whisper
-        spoken = [word for segment in passage for word in spoken_words(whisper, segment.heard)]
-        asked = (pair for pair in spoken if len(pair[0]) > 4 and mentions(self._question, pair[0]))
-        telling = [score for _, score in (*asked, *(p for p in spoken if numbers_in(p[0])))]
-        doubts_a_word = is_yes_no(candidates) and min(telling, default=0) < math.log(0.4)
-        is_mumbled = (
-            np.mean([s for segment in passage for s in segment.heard.log_probabilities]) < _MUMBLED
+        doubted = (word for at in turns for word in self._call.doubted_words(at))
+        telling = (
+            w for w in doubted if numbers_in(w) or (len(w) > 4 and mentions(self._question, w))
         )
-        return "the words are hard to make out" if doubts_a_word or is_mumbled else None
-
-
-def _text(segments: Sequence[Segment]) -> str:
-    return " ".join(segment.heard.text for segment in segments)
+        return "the words are hard to make out" if is_yes_no(candidates) and any(telling) else None
 
 
 def _quoted(transcript: str, context: str = "") -> str:

@@ -1,26 +1,26 @@
-"""A whole recording transcribed once, window by window."""
+"""A whole file transcribed once, turn by turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-import numpy as np
 import torch
 from cachetools import LRUCache
 
 from arbiter.case import SAMPLE_RATE, Recording
 from arbiter.support.workers import stop_if_abandoned
-from arbiter.witnesses.sounds.clarity import FRAME, is_dead, loudness
-from arbiter.witnesses.speech.whisper import Heard, Samples, Whisper
+from arbiter.witnesses.speech.pauses import stretches
+from arbiter.witnesses.speech.whisper import Heard, Whisper
 
-_SHORTEST, _LONGEST = 10 * SAMPLE_RATE, 20 * SAMPLE_RATE
-_PAUSE_FRAMES = 20
+_TOO_SHORT_TO_PLACE = 4 * SAMPLE_RATE  # Whisper cannot tell the language of a word or two.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Segment:
-    """One window of a recording, and what was heard in it."""
+class Turn:
+    """One stretch of speech between pauses, and what was heard in it."""
 
     digest: str
+    channel: int | None
     start: int
     end: int
     heard: Heard
@@ -30,17 +30,10 @@ class Segment:
         """Its place in the recording, in seconds."""
         return self.start / SAMPLE_RATE, self.end / SAMPLE_RATE
 
-
-def speech_windows(samples: Samples) -> Iterator[tuple[int, int]]:
-    """Cut at the quietest moment of every 10 to 20 seconds, so that words stay whole."""
-    start = 0
-    while len(samples) - start > _LONGEST:
-        levels = loudness(samples[start + _SHORTEST : start + _LONGEST])
-        pauses = np.convolve(levels, np.ones(_PAUSE_FRAMES), "valid")
-        end = start + _SHORTEST + (int(pauses.argmin()) + _PAUSE_FRAMES // 2) * FRAME
-        yield start, end
-        start = end
-    yield start, len(samples)
+    @property
+    def speaker(self) -> str | None:
+        """Who spoke, as far as the channels tell."""
+        return f"channel {self.channel}" if self.channel else None
 
 
 class Transcriber:
@@ -48,27 +41,38 @@ class Transcriber:
 
     def __init__(self, whisper: Whisper) -> None:
         self.whisper = whisper
-        self._transcripts: LRUCache[str, list[Segment]] = LRUCache(4096, len)
-        self._encodings: LRUCache[tuple[str, int], torch.Tensor] = LRUCache(8)
+        self._transcripts: LRUCache[str, list[Turn]] = LRUCache(16_384, lambda t: len(t) + 1)
+        self._encodings: LRUCache[object, torch.Tensor] = LRUCache(24)
 
-    def segments(self, recording: Recording) -> list[Segment]:
-        """Return every window of the recording."""
-        digest = recording.origin.digest
-        if (segments := self._transcripts.get(digest)) is None:
-            segments = []
-            for start, end in speech_windows(recording.samples):
-                stop_if_abandoned()
-                heard = Heard()
-                if not is_dead(recording.samples[start:end]):
-                    heard = self.whisper.transcribe(self.encoded(recording, start, end))
-                segments.append(Segment(digest=digest, start=start, end=end, heard=heard))
-            if len(segments) <= self._transcripts.maxsize:
-                self._transcripts[digest] = segments
-        return segments
+    def turns(self, recordings: Sequence[Recording]) -> list[Turn]:
+        """Return the turns of each file in order, whichever channel they are on."""
+        found = []
+        distinct = {recording.key: recording for recording in recordings}.values()
+        for digest, channels in groupby(distinct, lambda recording: recording.origin.digest):
+            if (turns := self._transcripts.get(digest)) is None:
+                turns = sorted(self._transcribe(list(channels)), key=lambda turn: turn.start)
+                if len(turns) < self._transcripts.maxsize:
+                    self._transcripts[digest] = turns
+            found += turns
+        return found
 
     def encoded(self, recording: Recording, start: int, end: int) -> torch.Tensor:
-        """Return one window's encoding."""
-        key = (recording.origin.digest, start)
+        """Return one turn's encoding."""
+        key = (recording.key, start)
         if key not in self._encodings:
             self._encodings[key] = self.whisper.encode(recording.samples[start:end])
         return self._encodings[key]
+
+    def _transcribe(self, channels: Sequence[Recording]) -> Iterator[Turn]:
+        for channel, spans in zip(channels, stretches([c.samples for c in channels]), strict=True):
+            languages: set[str | None] = set()
+            for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+                stop_if_abandoned()
+                is_english = languages - {None} == {"en"} and end - start < _TOO_SHORT_TO_PLACE
+                encoded = self.encoded(channel, start, end)
+                heard = self.whisper.transcribe(encoded, is_english=is_english)
+                languages.add(heard.language)
+                digest = channel.origin.digest
+                yield Turn(
+                    digest=digest, channel=channel.channel, start=start, end=end, heard=heard
+                )

@@ -70,14 +70,14 @@ class Whisper:
         moments = [moment for layer in layers for moment in (layer.mean(1), layer.std(1))]
         return torch.cat(moments, dim=1).cpu().numpy()
 
-    def transcribe(self, encoded: torch.Tensor) -> Heard:
+    def transcribe(self, encoded: torch.Tensor, *, is_english: bool = False) -> Heard:
         """Decode greedily, and keep the words only if they are likely to have been spoken."""
         output = self._step(encoded, [self._start])
         first = output.logits[0, 0].float()
         silence = float(first.softmax(-1)[self._no_speech])
         if silence > _SURELY_SILENT:
             return Heard()
-        language, sureness = self._language(first)
+        language, sureness = ("en", 1.0) if is_english else self._language(first)
         # Noise and music have a likeliest language too, but not a likely one.
         is_foreign = language != "en" and sureness > 0.5 and silence < 0.3
         rejected = Heard(language=language) if is_foreign else Heard(is_garbled=True)
