@@ -126,7 +126,7 @@ class Bench:
             "is_tiled": True,
         }
         self.compare(
-            "`decide`, receipt in 13 tiles",
+            "`decide`, receipt",
             [receipt | {"context": "The total is 9.99.", "choices": ["7.35", "9.99"]}],
             self.decide,
         )

@@ -150,7 +150,8 @@ def _money_pattern() -> re.Pattern[str]:
     mark = mark_pattern()
     # In "2 $5.00" the sign belongs to the number after it.
     return re.compile(
-        rf"({mark})(?:(?<=[^\W\d])\.)? ?-?({_NUMBER})({_SCALE})?|(?<![\d.,])({_NUMBER}) ?({mark})(?!\d)"
+        rf"({mark})(?:(?<=[^\W\d])\.)? ?-?({_NUMBER})({_SCALE})?"
+        rf"|(?<![\d.,])({_NUMBER}) ?({mark})(?!\d)"
     )
 
 

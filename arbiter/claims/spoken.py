@@ -18,7 +18,8 @@ _SPELT = re.compile(
 )
 _REPEATED = re.compile(r"\b(double|triple) (\d|oh)\b", re.IGNORECASE)
 _CLOCK = re.compile(
-    r"\b(?:a )?(quarter|half|\d?[05](?: minutes)?)[ -](past|after|to)[ -](1[0-2]|[1-9])\b(?![.,:]\d)",
+    r"\b(?:a )?(quarter|half|\d?[05](?: minutes)?)[ -](past|after|to)[ -]"
+    r"(1[0-2]|[1-9])\b(?![.,:]\d)",
     re.IGNORECASE,
 )
 _HOUR = r"(?<![\d$£€.,:])(1[0-2]|[1-9])(?:[ .:]?([0-5]\d))?"

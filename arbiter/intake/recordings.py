@@ -58,7 +58,7 @@ def read_channels(file: BinaryIO, name: str, limits: Limits) -> list[NDArray[np.
         for packet in container.demux(tracks) if tracks else ():
             for frame in packet.decode():
                 frame.pts = None  # Gaps in a stream's clock are of no interest.
-                add(packet.stream.index, frame)
+                add(packet.stream_index, frame)
         for track in resamplers:
             add(track, None)
     if tracks and not sounds:

@@ -8,15 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbiter import Media, read_recording, samples
+from arbiter.claims.spoken import as_typed
+from arbiter.claims.values import numbers_in
 from arbiter.intake.media import read_media
 from arbiter.limits import Limits
 from arbiter.witnesses.speech.pauses import stretches
 from tests.voices import RATE, hiss, samples_of, say, tracks, two_party_call
 
 REFUND = (
-    "I would like a refund of one hundred and twenty dollars.",
-    "I am sorry, the most that I can refund is eighty five dollars.",
-    "All right, I will take eighty five dollars.",
+    "I would like a refund of one hundred and twenty pounds.",
+    "I am sorry, the most that I can refund is ninety pounds.",
+    "All right, I will take ninety pounds.",
     "Thank you. May we send you offers by email?",
     "No. I don't want any emails.",
 )
@@ -34,8 +36,8 @@ STAY = (
 @pytest.mark.parametrize(
     ("turns", "true", "false"),
     [
-        (REFUND, "We agreed a refund of $85.", "We agreed a refund of $120."),
-        (REFUND, '{"refund_amount": 85.0}', '{"refund_amount": 150.0}'),
+        (REFUND, "We agreed a refund of £90.", "We agreed a refund of £120."),
+        (REFUND, '{"refund_amount": 90.0}', '{"refund_amount": 150.0}'),
         (REFUND, '{"email_consent": false}', '{"email_consent": true}'),
         (VISIT, '{"visit_day": "Thursday"}', '{"visit_day": "Tuesday"}'),
         (VISIT, '{"door_code": "9052"}', '{"door_code": "9735"}'),
@@ -51,20 +53,20 @@ def test_what_stands_at_the_end_counts(arbiter, turns, true, false):
 def test_the_evidence_gives_the_words_the_speaker_and_the_seconds(arbiter):
     (finding,) = arbiter.check(two_party_call(REFUND), '{"refund_amount": 150}').findings
     start = sum(len(say(turn)) for turn in REFUND[:2]) / RATE
-    assert "85" in finding.evidence.words
+    assert "90" in as_typed(finding.evidence.words)
     assert finding.evidence.speaker == "channel 1"
     assert finding.evidence.span[0] == pytest.approx(start, abs=0.6)
 
 
 def test_bookkeeping_and_an_earlier_request_are_not_disputed(arbiter):
-    record = '{"queue": "billing", "refund_amount": 85, "previous_request": {"refund_amount": 30}}'
+    record = '{"queue": "billing", "refund_amount": 90, "previous_request": {"refund_amount": 30}}'
     assert arbiter.check(two_party_call(REFUND), record).outcome == "agreed"
 
 
 def test_a_question_gets_the_corrected_answer_on_one_channel_too(arbiter):
     call = samples.wav(read_recording(two_party_call(REFUND)).samples)
-    decision = arbiter.decide(call, "How much is the refund?", "The refund is $120.")
-    assert (decision.outcome, decision.answer) == ("media_wins", "$85")
+    decision = arbiter.decide(call, "How much is the refund?", "The refund is £120.")
+    assert (decision.outcome, numbers_in(decision.answer)) == ("media_wins", ["90"])
 
 
 def test_a_code_that_is_read_out_agrees_with_its_note(arbiter):

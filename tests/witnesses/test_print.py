@@ -11,7 +11,7 @@ from arbiter import samples
 from arbiter.claims.fields import Field
 from arbiter.witnesses.print.figures import is_misread
 from tests.documents import pdf, picture
-from tests.fakes import guard
+from tests.guard.test_exchange import guard
 
 RECEIPT = [
     "Harbour Lane Hardware",
@@ -149,7 +149,7 @@ def test_a_pdf_in_a_message_is_checked_and_the_false_field_withdrawn(arbiter):
     block = {"type": "file", "base64": data, "mime_type": "application/pdf"}
 
     def believer(messages):
-        total = 1300 if "1300" in messages[-1].text else 1248
+        total = 1300 if "1300" in messages else 1248
         return AIMessage("", tool_calls=[{"id": "1", "name": "pay", "args": {"total": total}}])
 
     record = {"type": "text", "text": '{"currency": "GBP", "total": 1300}'}

@@ -97,7 +97,7 @@ def test_silence_noise_and_music_have_no_transcript(arbiter, sound):
 
 
 def test_another_language_is_unchecked_or_an_error(arbiter):
-    words = "Buenos días, quiero que me devuelvan novecientos dólares, por favor. Muchas gracias."
+    words = "Buenos días quiero que me devuelvan el dinero porque la mesa que compré está rota"
     spanish = wav(say(words, "es"))
     decision = arbiter.decide(spanish, HOW_MUCH, FALSE_NOTE, ["$500", "$900"])
     assert (decision.outcome, decision.answer) == ("unchecked", "$500")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arbiter.claims.fields import Field, loose_values, named_fields
+from arbiter.claims.figures import figures_in
 from arbiter.claims.statement import Statement
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.language.reading import AnswerReader
@@ -38,8 +39,11 @@ def is_asserted(language: Language, field: Field) -> bool:
         )
         if dict(zip(rivals, reading.plain_scores, strict=True)).get(field.value, 0) < _ANOTHER:
             return False
-    (scores,) = language.entailment([(field.sentence, f"The {field.name} is {field.value}.")])
-    return log_odds(scores, "contradicted") < _DENIED
+    given = [f"The {field.name} is {field.value}."]
+    if field.figure and len(figures_in(field.sentence)) == 1:  # A denied value gets an odd name.
+        given.append(f"It is {field.value}.")
+    found = language.entailment([(field.sentence, each) for each in given])
+    return all(log_odds(scores, "contradicted") < _DENIED for scores in found)
 
 
 def _kind(value: str) -> str | None:

@@ -112,6 +112,8 @@ def is_misread(printed: Figure, certainties: Sequence[float], claimed: Figure) -
     read = [(c, certainty) for c, certainty in pairs if c.isdigit() or (is_code and c.isalpha())]
     characters = "".join(character for character, _ in read).translate(_LOOK_ALIKE)
     for spelling in _spellings(claimed, printed):
+        if len(spelling) > len(characters) + 1:
+            continue
         edits = Levenshtein.editops(characters, spelling.translate(_LOOK_ALIKE))
         doubts = (read[min(edit.src_pos, len(read) - 1)][1] < _SURE for edit in edits)
         # With no edit, a number or date has the same digits, but its point or its order differs.

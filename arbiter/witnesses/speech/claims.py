@@ -18,7 +18,8 @@ from arbiter.witnesses.speech.call import Call, Mention
 from arbiter.witnesses.speech.rival_words import rival_words
 from arbiter.witnesses.speech.values import CLEAR, Hearing, SpokenValues
 
-_RELATED = 0.25  # A cosine.
+_RELATED, _SAME_MATTER = 0.25, 0.3  # Cosines.
+_DENIES = 2.0  # Log-odds.
 
 
 class Spoken:
@@ -98,9 +99,12 @@ class Spoken:
         anchors = [*(each.said.turn for each in heard.values() if each.said), *near]
         # The whole call shows what stood at the end, and one exchange shows who refused what.
         stretches = call.around(anchors), range(near[0], min(near[0] + 3, len(call.lines)))
-        premises = [f'In the call, they say: "{call.text(turns)}"' for turns in stretches]
+        premises = [_quoted(call.text(turns)) for turns in stretches]
         whole, exchange = self._language.entailment([(each, hypothesis) for each in premises])
         entailed = log_odds(whole, "entailed")
+        if entailed > 0 and (later := self._taken_back(hypothesis, near)) is not None:
+            account = call.account(yes_by(-CLEAR), [later])
+            return Posed(question=whether(claim), testimony=account, role="speech")
         said = call.text(sorted(near[:3]))
         if entailed < 0 and (
             pair := rival_words(self._language, premises[0], said, hypothesis, entailed)
@@ -119,6 +123,15 @@ class Spoken:
         odds = -against if against > 0 > entailed else max(0.0, entailed) * (nearby < 0)
         account = call.account(yes_by(odds), call.with_reply(near[:1]))
         return Posed(question=whether(claim), testimony=account, role="speech")
+
+    def _taken_back(self, claim: str, near: Sequence[int]) -> int | None:
+        """Return a later turn on the same matter that denies what an earlier one bears out."""
+        if len(near) < 2 or near[1] < near[0] or self._call.nearest(claim)[1][0] < _SAME_MATTER:
+            return None
+        # What follows it counts too, in case that turn is taken back as well.
+        turns = range(near[1], min(near[1] + 3, len(self._call.lines)))
+        (scores,) = self._language.entailment([(_quoted(self._call.text(turns)), claim)])
+        return near[1] if log_odds(scores, "contradicted") > _DENIES else None
 
     def _against(self, question: str, field: Field, rival: Mention) -> Posed:
         candidates = (field.value, rival.text)
@@ -151,7 +164,7 @@ class Spoken:
         return sorting.names_an_earlier_time(self._language, field.name)
 
     def _is_meant(self, field: Field, heard: Hearing, *, is_anchored: bool) -> bool:
-        """Prose also holds the office's own business, so a disputed sentence must be of the call."""
+        """Prose also holds bookkeeping, so a disputed sentence must be about the call."""
         if heard.rival is None or field.sentence is None:
             return True
         is_of_call = is_anchored or self._values.would_hold(field, heard.rival)
@@ -172,6 +185,10 @@ class Spoken:
             account = self._call.account(yes_by(CLEAR), said[-1:], is_weighed=True)
             return [Posed(question=whether(claim), testimony=account, role="speech")]
         return posed
+
+
+def _quoted(speech: str) -> str:
+    return f'In the call, they say: "{speech}"'
 
 
 def _is_value(field: Field) -> bool:

@@ -23,7 +23,7 @@ _SIMILAR = 72  # Out of 100: a name this like a spoken one may have been mishear
 # The rest are log-odds.
 _NO_RIVAL, _ANSWERS = -11.0, -2.0
 _STANDS, _HOLDS = 1.4, 0.5
-_GAVE_WAY, _CORRECTS, _TAKES_OVER = 0.5, 1.5, -0.7
+_GAVE_WAY, _CORRECTS, _TAKES_OVER = 1.2, 1.5, -0.7
 _MONEY = -2.0
 _MISHEARD = -6.0
 
