@@ -28,7 +28,7 @@ def fail():
         ({"media": "absent.jpg"}, MediaError, "absent.jpg cannot be read: No such file"),
         ({"media": "."}, MediaError, "not a file"),
         ({"media": b""}, MediaError, "empty"),
-        ({"media": b"just some words"}, MediaError, "not an image, recording or video"),
+        ({"media": b"just some words"}, MediaError, "not an image, PDF, recording or video"),
         ({"media": samples.traffic_light()[:900]}, MediaError, "damaged image"),
         ({"media": b"%PDF-1.7"}, MediaError, "PDF"),
         ({"media": "data:image/png;base64,AAAA"}, MediaError, "must be a path"),

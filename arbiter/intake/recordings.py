@@ -41,7 +41,8 @@ def read_channels(file: BinaryIO, name: str, limits: Limits) -> list[NDArray[np.
     with _opened(file, name) as container:
         limits.check("recording_hours", (container.duration or 0) / av.time_base / 3600, name)
         tracks = container.streams.audio
-        limits.check("channels", sum(track.channels for track in tracks), name)
+        # A track in an unknown codec states none, and fails below.
+        limits.check("channels", sum(getattr(track, "channels", 0) for track in tracks), name)
         resamplers = {
             track.index: av.AudioResampler("fltp", None, SAMPLE_RATE, frame_size=SAMPLE_RATE)
             for track in tracks

@@ -121,15 +121,15 @@ class ClaimChecks:
         self, check: Callable[[list[Statement]], list[list[Posed]]], found: list[_Found]
     ) -> dict[_Found, list[Posed]]:
         """Check each passage's values. A request may hold some too: "Pay this $40"."""
-        printed: dict[_Found, list[Posed]] = {}
+        checked: dict[_Found, list[Posed]] = {}
         for index, group in groupby(found, lambda each: each.passage):
             own = [each.statement for each in group]
             if self._is_prompt(index):
                 own = sorting.assertions(self._language, own, is_prompt=True)
             own = sorting.under_this_case(self._language, own)
             for statement, posed in zip(own, check(own), strict=True):
-                printed[_Found(index, statement)] = posed
-        return printed
+                checked[_Found(index, statement)] = posed
+        return checked
 
     def _statements(self, values: Sequence[str]) -> tuple[list[_Found], dict[_Found, Posed]]:
         """Return the statements to read, and an account of those that cannot be read."""

@@ -1,7 +1,7 @@
 """Claims about what was said: code compares the values, and entailment judges the rest."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from arbiter.claims.currencies import currencies_of
@@ -45,19 +45,8 @@ class Spoken:
         }
         found = []
         for statement, fields in zip(statements, named, strict=True):
-            heard = self._heard[statement.wording] = {}
-            for field in fields:
-                taken = [
-                    m for other, own in said.items() if other.value != field.value for m in own
-                ]
-                heard[field] = (
-                    Hearing() if self._is_past(field) else self._values.hearing(field, taken)
-                )
-                is_anchored = any(said.get(other) for other in fields if other != field)
-                if not self._is_meant(
-                    field, heard[field], is_anchored=is_anchored or bool(said.get(field))
-                ):
-                    heard[field] = Hearing()
+            heard = {field: self._hearing(field, fields, said) for field in fields}
+            self._heard[statement.wording] = heard
             found.append(self._settled(statement.wording, heard))
         return found
 
@@ -150,25 +139,26 @@ class Spoken:
         if not name or value.count(" ") > 3 or value.endswith("."):
             return claim
         if value.lower() in YES_NO:
-            (sentence,) = self._language.rewrite("sentence", [f"{name}: yes"])
-            return (
-                sentence
-                if value.lower() == "yes"
-                else self._language.rewrite("sentence", [claim])[0]
-            )
-        return (
-            f"The {name} is {re.sub('(?<=[a-z])(?=[A-Z])', ' ', value).replace('_', ' ').lower()}."
-        )
+            return self._language.rewrite("sentence", [claim])[0]
+        words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", value).lower()
+        return f"The {name} is {words}."
 
     def _is_past(self, field: Field) -> bool:
         return sorting.names_an_earlier_time(self._language, field.name)
 
-    def _is_meant(self, field: Field, heard: Hearing, *, is_anchored: bool) -> bool:
-        """Prose also holds bookkeeping, so a disputed sentence must be about the call."""
+    def _hearing(
+        self, field: Field, beside: Sequence[Field], said: Mapping[Field, Sequence[Mention]]
+    ) -> Hearing:
+        """Judge one of a statement's values, given where each value of its passage was `said`."""
+        if self._is_past(field):
+            return Hearing()
+        taken = [m for other, own in said.items() if other.value != field.value for m in own]
+        heard = self._values.hearing(field, taken)
         if heard.rival is None or field.sentence is None:
-            return True
-        is_of_call = is_anchored or self._values.would_hold(field, heard.rival)
-        return is_of_call and is_asserted(self._language, field)
+            return heard
+        # Prose also holds bookkeeping, so a disputed sentence must be about the call.
+        is_of_call = any(map(said.get, beside)) or self._values.would_hold(field, heard.rival)
+        return heard if is_of_call and is_asserted(self._language, field) else Hearing()
 
     def _settled(self, claim: str, heard: dict[Field, Hearing]) -> list[Posed]:
         posed = [

@@ -157,7 +157,7 @@ class SpokenValues:
             and (
                 mention.text.title() in (names or WEEKDAYS) or mention.text.title() not in WEEKDAYS
             )
-            and mention.turn < len(self._call.lines) - 2
+            and mention.turn < len(self._call.lines) - 2  # Not the "today" of a farewell.
         ]
 
     def _scores(self, text: str, field: Field, answers: Sequence[str]) -> dict[str, float]:
