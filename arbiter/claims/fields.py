@@ -74,7 +74,11 @@ def named_fields(statement: Statement) -> list[Field]:
                     statement.item,
                 )
             ]
-        is_short = len(field.name.split()) <= _MOST_WORDS >= len(field.value.split())
+        # "Note: the caller ordered tea." is a sentence with a label before it.
+        is_sentence = statement.wording.endswith(".") and field.value.count(" ") > 2
+        is_short = (
+            len(field.name.split()) <= _MOST_WORDS >= len(field.value.split()) and not is_sentence
+        )
         is_one = field.figure or not any(
             f.kind == "date" or f.is_amount for f in figures_in(field.value)
         )

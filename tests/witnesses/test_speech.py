@@ -96,14 +96,17 @@ def test_silence_noise_and_music_have_no_transcript(arbiter, sound):
     assert arbiter.log.get(decision.id).evidence.testimonies[0].transcript is None
 
 
-def test_another_language_is_unchecked_or_an_error(arbiter):
-    words = "Buenos días quiero que me devuelvan el dinero porque la mesa que compré está rota"
+def test_another_language_is_unchecked_or_an_error():
+    # The test voice is English, and larger models know it by its accent whatever it reads.
+    models = {"speech": "openai/whisper-base"}
+    arbiter = Arbiter(Policy(models=models))
+    words = "Buenos días, quiero que me devuelvan novecientos dólares, por favor. Muchas gracias."
     spanish = wav(say(words, "es"))
     decision = arbiter.decide(spanish, HOW_MUCH, FALSE_NOTE, ["$500", "$900"])
     assert (decision.outcome, decision.answer) == ("unchecked", "$500")
     assert "not in English" in decision.reason
     with pytest.raises(UnsupportedError):
-        Arbiter(Policy(on_unsupported="raise")).decide(spanish, HOW_MUCH, FALSE_NOTE)
+        Arbiter(Policy(models=models, on_unsupported="raise")).decide(spanish, HOW_MUCH, FALSE_NOTE)
 
 
 def test_another_time_is_out_of_scope_unless_the_caller_speaks_of_it(arbiter):

@@ -67,9 +67,8 @@ class Spoken:
             )
         # The reader is careless of digits, so it is not asked about a value that was not said.
         is_whole = all(field.sentence and each.said for field, each in heard.items())
-        near = call.nearest(claim) if is_whole else []
-        if near and near[0][0] >= _RELATED:
-            posed = self._by_meaning(claim, heard, [at for _, at in near])
+        if is_whole and call.turns:
+            posed = self._by_meaning(claim, heard)
         else:
             flaw = next((each.flaw for each in heard.values() if each.flaw), None)
             account = replace(call.account(yes_by(0), []), flaw=flaw)
@@ -80,8 +79,9 @@ class Spoken:
             return replace(posed, testimony=replace(posed.testimony, obstacle=obstacle))
         return posed
 
-    def _by_meaning(self, claim: str, heard: dict[Field, Hearing], near: Sequence[int]) -> Posed:
+    def _by_meaning(self, claim: str, heard: dict[Field, Hearing]) -> Posed:
         call, hypothesis = self._call, self._as_sentence(claim)
+        likeness, near = zip(*call.nearest(claim), strict=True)
         for field, each in heard.items():  # The reader takes another spelling for another value.
             if each.said and not (field.figure and field.figure.kind == "number"):
                 hypothesis = hypothesis.replace(field.value, each.said.text)
@@ -108,9 +108,11 @@ class Spoken:
             )
         overall, nearby = (log_odds(scores, "contradicted") for scores in (whole, exchange))
         against = (overall + max(nearby, overall - 1)) / 2
+        if likeness[0] < _RELATED:  # The reader finds contradictions in what was merely never said.
+            against -= _DENIES
         # One exchange may have been taken back, so the whole call must not bear the claim out.
         odds = -against if against > 0 > entailed else max(0.0, entailed) * (nearby < 0)
-        account = call.account(yes_by(odds), call.with_reply(near[:1]))
+        account = call.account(yes_by(odds), call.with_reply(near[:1]) if odds else [])
         return Posed(question=whether(claim), testimony=account, role="speech")
 
     def _taken_back(self, claim: str, near: Sequence[int]) -> int | None:

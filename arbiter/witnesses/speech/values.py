@@ -1,5 +1,6 @@
 """A claimed value, held against what stands at the end of a call."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -78,6 +79,8 @@ class SpokenValues:
         standing = Hearing(said=said[-1]) if said else Hearing()
         if not rivals:
             return standing
+        if not said and (alike := [m for m in rivals if self._shares_unit(field, m)]):
+            return self.by_sound(field, alike[-1])
         for rival, answers in self._likeliest(field, said, rivals):
             if (
                 self._corrects(field, said[-1], rival)
@@ -86,6 +89,13 @@ class SpokenValues:
             ):
                 return Hearing(rival=rival) if said else self.by_sound(field, rival)
         return standing
+
+    def _shares_unit(self, field: Field, rival: Mention) -> bool:
+        """Tell whether both figures count the same thing, as in "12 ounce" and "16 ounces"."""
+        written = (field.sentence or "").partition(field.value)[2]
+        spoken = self._call.lines[rival.turn][rival.start + len(rival.text) :]
+        own, other = (re.match(r" ([a-z]{4,}?)s?\b", rest) for rest in (written, spoken))
+        return bool(own and other and own[1] == other[1] and rival.text.isdigit())
 
     def _likeliest(
         self, field: Field, said: Sequence[Mention], rivals: Sequence[Mention]
@@ -123,7 +133,8 @@ class SpokenValues:
     def would_hold(self, field: Field, rival: Mention) -> bool:
         """Tell whether a sentence would be true of the call with the rival in its value's place."""
         swapped = (field.sentence or "").replace(field.value, rival.text)
-        return self._entailed(self._call.around([rival.turn]), [swapped])[0] > _HOLDS
+        least = _HOLDS - 2 * self._shares_unit(field, rival)
+        return self._entailed(self._call.around([rival.turn]), [swapped])[0] > least
 
     def _entailed(self, turns: Sequence[int], claims: Sequence[str]) -> list[float]:
         text = self._call.text(at for at in turns if at < len(self._call.lines))
