@@ -83,9 +83,10 @@ def squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def shape(code: Figure) -> str:
-    """Return how a code runs from letters to digits: "A0" for "INV-204"."""
-    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "A", squeezed(code.text)))
+def same_series(first: Figure, second: Figure) -> bool:
+    """Tell whether two codes start alike: both with a digit, or with the same letter."""
+    own, other = (squeezed(code.text)[:1] for code in (first, second))
+    return own == other or (own + other).isdigit()
 
 
 @lru_cache(8192)

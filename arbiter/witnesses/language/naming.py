@@ -9,7 +9,7 @@ from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.language.reading import AnswerReader
 from arbiter.witnesses.scores import log_odds
 
-_DENIED = 1.0  # Log-odds.
+_DENIED, _PLAINLY = 1.0, 2.0  # Log-odds.
 _ANOTHER = -1.5  # A log-probability.
 
 
@@ -44,6 +44,12 @@ def is_asserted(language: Language, field: Field) -> bool:
         given.append(f"It is {field.value}.")
     found = language.entailment([(field.sentence, each) for each in given])
     return all(log_odds(scores, "contradicted") < _DENIED for scores in found)
+
+
+def is_plainly_named(language: Language, field: Field) -> bool:
+    """Tell whether a sentence itself gives a value the name that a model chose for it."""
+    (scores,) = language.entailment([(field.sentence or "", f"The {field.name} is {field.value}.")])
+    return log_odds(scores, "entailed") > _PLAINLY
 
 
 def _kind(value: str) -> str | None:

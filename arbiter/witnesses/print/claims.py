@@ -8,12 +8,12 @@ from rapidfuzz import fuzz
 
 from arbiter.claims.currencies import currencies_of
 from arbiter.claims.fields import Field
-from arbiter.claims.figures import figures_in, shape
+from arbiter.claims.figures import figures_in
 from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
 from arbiter.evidence import leaning
 from arbiter.witnesses.language.interface import Language
-from arbiter.witnesses.language.naming import fields_of, is_asserted
+from arbiter.witnesses.language.naming import fields_of, is_asserted, is_plainly_named
 from arbiter.witnesses.language.reading import AnswerReader
 from arbiter.witnesses.posed import Posed, whether, yes_by
 from arbiter.witnesses.print import wording
@@ -104,13 +104,9 @@ class Print:
         A text that has the document's total right and names another sum is on another matter.
         """
         figure, rival = field.figure, Field("", reading.rival or "").figure
-        if (
-            figure
-            and rival
-            and figure.kind == "code"
-            and shape(figure) != shape(rival)
-            and not reading.is_misplaced
-        ):
+        # A date that is printed is likelier to have been misnamed than misplaced.
+        is_printed_date = figure and figure.kind == "date" and reading.is_misplaced
+        if is_printed_date and not is_plainly_named(self._language, field):
             return False
         if item := field.name.partition(" of ")[2]:
             # The model that names a list's values often slips to the neighbouring item.

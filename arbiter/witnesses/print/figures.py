@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 from arbiter.claims.dates import Day
 from arbiter.claims.fields import Field
-from arbiter.claims.figures import Figure, squeezed
+from arbiter.claims.figures import Figure, same_series, squeezed
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.print.document import Document, Entry
 from arbiter.witnesses.print.reading import CLEAR, PLAIN, Reading
@@ -39,7 +39,11 @@ def check_figure(language: Language, document: Document, field: Field, claimed: 
         return Reading(odds=CLEAR, row=own.row) if is_found else Reading()
     if not own and role.is_printed and (twin := _near_miss(document, claimed)):
         rival, rivals, fits = twin, [twin], {twin: _FITS_WELL}
-    if rival is None:
+    is_printed = any(_shows(entry, claimed) for entry in document.entries)
+    # A code of another series is the office's own, whatever the field is called.
+    if rival is None or not (
+        is_printed or claimed.kind != "code" or same_series(claimed, rival.figure)
+    ):
         return Reading()
     if (doubted := _misread(rivals, claimed)) is not None:
         return Reading(row=doubted.row, flaw=DOUBTFUL)
@@ -48,7 +52,7 @@ def check_figure(language: Language, document: Document, field: Field, claimed: 
         odds=-PLAIN if is_sure and fits[rival] >= _FITS_WELL and not own else -CLEAR,
         row=rival.row,
         rival=rival.figure.text,
-        is_misplaced=any(_shows(entry, claimed) for entry in document.entries),
+        is_misplaced=is_printed,
     )
 
 

@@ -18,6 +18,7 @@ _SAME, _SIMILAR = 88, 76  # Out of 100.
 _TOP_ROWS = 8
 _WELL_READ = 0.9
 _NEAREST = 3
+_ONLY_WORDING = "only the wording of the print differs"
 _RELATED, _SAME_TOPIC, _SYNONYMS = 0.3, 0.45, 0.7  # Cosines.
 _ENTAILED, _CONTRADICTED = 0.0, 2.0  # Log-odds.
 
@@ -124,7 +125,7 @@ def check_state(
         or row.certainty < _WELL_READ
     ):
         return Reading(row=row)
-    return Reading(odds=-CLEAR, row=row, rival=answer, flaw="only the wording of the print differs")
+    return Reading(odds=-CLEAR, row=row, rival=answer, flaw=_ONLY_WORDING)
 
 
 def _state(
@@ -159,7 +160,7 @@ def check_statement(
     if log_odds(scores, "entailed") > _ENTAILED:
         return Reading(odds=CLEAR, row=row)
     if row and log_odds(scores, "contradicted") > _CONTRADICTED and row.certainty >= _WELL_READ:
-        return Reading(odds=-CLEAR, row=row)
+        return Reading(odds=-CLEAR, row=row, flaw=_ONLY_WORDING)
     return Reading()
 
 

@@ -65,9 +65,9 @@ class Spoken:
             return unchecked(
                 claim, "speech", f"the speech is not in English (it is like {foreign!r})"
             )
-        # The reader is careless of digits, so it is not asked about a value that was not said.
+        # The reader is careless of digits, so it is not asked about an address or an unsaid value.
         is_whole = all(field.sentence and each.said for field, each in heard.items())
-        if is_whole and call.turns:
+        if is_whole and call.turns and "@" not in claim:
             posed = self._by_meaning(claim, heard)
         else:
             flaw = next((each.flaw for each in heard.values() if each.flaw), None)
@@ -158,6 +158,8 @@ class Spoken:
         heard = self._values.hearing(field, taken)
         if heard.rival is None or field.sentence is None:
             return heard
+        if field.figure is None and self._values.holds_as_written(field, heard.rival):
+            return Hearing()
         # Prose also holds bookkeeping, so a disputed sentence must be about the call.
         is_of_call = any(map(said.get, beside)) or self._values.would_hold(field, heard.rival)
         return heard if is_of_call and is_asserted(self._language, field) else Hearing()

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from arbiter.claims.dates import Day
 from arbiter.claims.fields import Field
-from arbiter.claims.figures import Figure, figures_in, shape, squeezed
+from arbiter.claims.figures import Figure, figures_in, same_series, squeezed
 from arbiter.claims.spoken import WEEKDAYS
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.scores import log_odds
@@ -136,6 +136,10 @@ class SpokenValues:
         least = _HOLDS - 2 * self._shares_unit(field, rival)
         return self._entailed(self._call.around([rival.turn]), [swapped])[0] > least
 
+    def holds_as_written(self, field: Field, rival: Mention) -> bool:
+        """Tell whether the call bears a sentence out, so that the rival is only another name."""
+        return self._entailed(self._call.around([rival.turn]), [field.sentence or ""])[0] > _STANDS
+
     def _entailed(self, turns: Sequence[int], claims: Sequence[str]) -> list[float]:
         text = self._call.text(at for at in turns if at < len(self._call.lines))
         found = self._language.entailment([(text, claim) for claim in claims])
@@ -236,7 +240,7 @@ def _could_replace(claimed: Figure, heard: Figure) -> bool:
     if heard.kind != claimed.kind or heard.is_percent != claimed.is_percent:
         return False
     if claimed.kind == "code":
-        return shape(claimed) == shape(heard) and claimed.text[0].lower() == heard.text[0].lower()
+        return same_series(claimed, heard)
     if claimed.kind == "number":
         own, other = (
             min(r for r in f.readings if isinstance(r, Decimal)) for f in (claimed, heard)
