@@ -1,6 +1,7 @@
 from .audit.erasure import Erasure as Erasure
 from .audit.labels import labelled as labelled
 from .audit.log import AuditLog as AuditLog
+from .audit.record import Delivery as Delivery
 from .audit.record import Record as Record
 from .audit.record import Review as Review
 from .audit.verification import Verification as Verification
@@ -19,6 +20,7 @@ from .decision import Observation as Observation
 from .decision import Outcome as Outcome
 from .decision import Report as Report
 from .decision import Status as Status
+from .decision import ToolCall as ToolCall
 from .errors import ArbiterError as ArbiterError
 from .errors import AuditError as AuditError
 from .errors import DeadlineError as DeadlineError
@@ -46,6 +48,7 @@ from .guard.streams import Sieve as Sieve
 from .intake.media import read_media as read_media
 from .intake.media import read_recording as read_recording
 from .intake.parts import may_hold_media as may_hold_media
+from .intake.replies import approval_request as approval_request
 from .policy.loading import load_policy as load_policy
 from .policy.schema import Policy as Policy
 from .server.app import create_app as create_app

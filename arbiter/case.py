@@ -20,6 +20,8 @@ MediaData: TypeAlias = "str | PathLike[str] | bytes | Image"
 SAMPLE_RATE = 16_000
 SYSTEM, ASSISTANT = "system", "assistant"
 """The sources of a system prompt, and of the model's own earlier replies."""
+CALL = "call:"
+"""With a tool's name, the source of the arguments that it is called with."""
 
 
 @dataclass(frozen=True)

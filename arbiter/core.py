@@ -25,6 +25,7 @@ from arbiter.evidence import Evidence, Witness
 from arbiter.guard.chat import ChatReply, reply, until
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
+from arbiter.guard.clearance import Clearance
 from arbiter.guard.functions import Function, guard_function
 from arbiter.guard.plan import Plan, Scope
 from arbiter.guard.runner import Call, Guarded, Reply, Runner
@@ -158,8 +159,10 @@ class Arbiter:
             for finding in report.findings:
                 print(finding.status, finding.quote, finding.evidence)
         """
-        plan = Plan(self._checker).run([Scope.of(media, context, self.policy.limits)])
-        return plan.commit(current_labels(subject=subject))
+        scope = Scope.of(media, context, self.policy.limits)
+        plan = Plan(self._checker).run([scope])
+        labels = current_labels(subject=subject)
+        return Clearance.of_media(self._checker, plan, labels, scope, scope.passages).commit()
 
     def guarded(
         self,
@@ -172,7 +175,7 @@ class Arbiter:
         """Decorate a function or tool, so that its media and text are checked before it runs.
 
         It runs once, without the claims that the media overrules. It raises `RefusedError`
-        instead if a check holds it, or if another argument repeats an overruled value.
+        instead if a check holds it, or if the media overrules another of its arguments.
 
         Example:
             @arbiter.guarded(media="call", context="note")
@@ -199,6 +202,14 @@ class Arbiter:
         check = Check(policy=self.policy, case=case, is_alone=True)
         self._checker.judge(check, evidence)
         return self._checker.commit([(check, current_labels(subject=subject))])[0]
+
+    def needs_check(self, messages: Sequence[BaseMessage]) -> bool:
+        """Tell whether a call may hold media, or may call a tool that has to wait."""
+        return self._runner.needs_check(messages, current_labels())
+
+    async def aneeds_check(self, messages: Sequence[BaseMessage]) -> bool:
+        """`needs_check`, without blocking the event loop."""
+        return await self._runner.aneeds_check(messages, current_labels())
 
     def guard(
         self,

@@ -1,5 +1,6 @@
 """What the caller gets back."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from pydantic_core import to_jsonable_python
 
 Trust: TypeAlias = Literal["ignore", "low", "normal", "high", "authoritative"]
 Action: TypeAlias = Literal["pass", "repair", "annotate", "hold", "block"]
+TRUSTED = ("high", "authoritative")
+"""The levels of trust at which a source can win against the media."""
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of a picture's width and height."""
 
@@ -120,6 +123,23 @@ class Conflict:
     """The answer that the quote gives."""
 
 
+@dataclass(frozen=True)
+class ToolCall:
+    """One call that a model wants made."""
+
+    name: str
+    arguments: str = "{}"
+    """As JSON."""
+    id: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments})"
+
+    def is_same_as(self, other: "ToolCall") -> bool:
+        """Tell whether both do the same thing, whatever their ids and the order of arguments."""
+        return self.name == other.name and json.loads(self.arguments) == json.loads(other.arguments)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Decision:
     """One arbitration, as it was committed to the log."""
@@ -142,6 +162,8 @@ class Decision:
     """The id of the standing check whose rules applied."""
     holds: tuple[str, ...] = ()
     """The tools that may not run until a person releases them."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    """The call that it held, or those of a held reply. A release covers these and no others."""
     media_answer: str | None = None
     """What the media alone supports, if it can answer the question."""
     conflicts: tuple[Conflict, ...] = ()
@@ -156,6 +178,11 @@ class Decision:
     """If true, `outcome` is what enforcing would give, and `answer` is the unguarded one."""
     warnings: tuple[str, ...] = ()
     """What limits this decision's worth, such as a calibration made for another model."""
+
+    @property
+    def waits(self) -> bool:
+        """Whether it holds a tool or a reply for a person."""
+        return bool(self.holds) or self.action == "hold"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the decision as JSON-ready values."""

@@ -5,6 +5,7 @@ import json
 import socket
 import threading
 import time
+import uuid
 from contextlib import contextmanager
 
 import uvicorn
@@ -54,7 +55,10 @@ def credulous(request):
 
 
 class Upstream:
-    """Speaks both OpenAI protocols. `script` maps a request to text or (tool, arguments)."""
+    """Speaks both OpenAI protocols.
+
+    `script` maps a request to text, (tool, arguments) or a list of those.
+    """
 
     def __init__(self):
         self.reset()
@@ -68,6 +72,8 @@ class Upstream:
         """A stream stops after its first word until this is set."""
         self.may_finish.set()
         self.breaks = False
+        self.edit_output = list
+        """Changes the items of a response."""
 
     async def _read(self, request):
         body = await request.json()
@@ -76,8 +82,17 @@ class Upstream:
         turns = [body.get(key) for key in ("instructions", "messages", "input")]
         return body, await asyncio.to_thread(self.script, json.dumps(turns))
 
+    def _parts(self, reply):
+        parts = reply if isinstance(reply, list) else [reply]
+        calls = [
+            (f"call_{uuid.uuid4().hex}", {"name": part[0], "arguments": json.dumps(part[1])})
+            for part in parts
+            if not isinstance(part, str)
+        ]
+        return "".join(part for part in parts if isinstance(part, str)), calls
+
     async def _words(self, text):
-        for at, word in enumerate(text.split(" ")):
+        for at, word in enumerate(text.split(" ") if text else ()):
             yield " " * bool(at) + word
             await asyncio.to_thread(self.may_finish.wait, 20)
             if self.breaks:
@@ -93,12 +108,12 @@ class Upstream:
             "model": "scripted",
             "vendor_field": 7,
         }
-        is_text = isinstance(reply, str)
-        finish, call_id = "stop" if is_text else "tool_calls", f"call_{len(self.requests)}"
-        function = None if is_text else {"name": reply[0], "arguments": json.dumps(reply[1])}
+        text, calls = self._parts(reply)
+        finish = "tool_calls" if calls else "stop"
+        calls = [{"id": i, "type": "function", "function": function} for i, function in calls]
         if not body.get("stream"):
-            calls = {"tool_calls": [{"id": call_id, "type": "function", "function": function}]}
-            message = {"role": "assistant"} | ({"content": reply} if is_text else calls)
+            message = {"role": "assistant", "content": text or None}
+            message |= {"tool_calls": calls} if calls else {}
             choices = [{"index": 0, "message": message, "finish_reason": finish}]
             return JSONResponse(
                 frame | {"object": "chat.completion", "choices": choices, "usage": USAGE}
@@ -111,19 +126,15 @@ class Upstream:
 
         async def chunks():
             yield chunk({"role": "assistant", "content": ""})
-            if is_text:
-                async for word in self._words(reply):
-                    yield chunk({"content": word})
-            else:
-                opening = {
-                    "index": 0,
-                    "id": call_id,
-                    "type": "function",
-                    "function": function | {"arguments": ""},
-                }
+            async for word in self._words(text):
+                yield chunk({"content": word})
+            for index, call in enumerate(calls):
+                opening = call | {"index": index, "function": call["function"] | {"arguments": ""}}
                 yield chunk({"tool_calls": [opening]})
-                for piece in function["arguments"].partition(":"):
-                    yield chunk({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]})
+                for piece in call["function"]["arguments"].partition(":"):
+                    yield chunk(
+                        {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
+                    )
             yield chunk({}, finish)
             yield chunk({}, choices=[], usage=USAGE)
             yield "data: [DONE]\n\n"
@@ -134,18 +145,14 @@ class Upstream:
         body, reply = await self._read(request)
         if isinstance(reply, JSONResponse):
             return reply
-        number, is_text = len(self.requests), isinstance(reply, str)
-        part = {"type": "output_text", "text": reply, "annotations": []}
-        item = {"id": f"item_{number}", "status": "completed"} | (
-            {"type": "message", "role": "assistant", "content": [part]}
-            if is_text
-            else {
-                "type": "function_call",
-                "call_id": f"call_{number}",
-                "name": reply[0],
-                "arguments": json.dumps(reply[1]),
-            }
-        )
+        number, (text, calls) = len(self.requests), self._parts(reply)
+        part = {"type": "output_text", "text": text, "annotations": []}
+        items = [{"type": "message", "role": "assistant", "content": [part]}] * bool(text)
+        items += [{"type": "function_call", "call_id": i, **function} for i, function in calls]
+        items = [
+            {"id": f"item_{number}_{at}", "status": "completed"} | item
+            for at, item in enumerate(self.edit_output(items))
+        ]
         usage = {"input_tokens": 10, "output_tokens": 3, "total_tokens": 13}
         usage |= {
             "input_tokens_details": {"cached_tokens": 0},
@@ -159,7 +166,7 @@ class Upstream:
             "status": "completed",
         }
         whole |= {
-            "output": [item],
+            "output": items,
             "usage": usage,
             "tools": [],
             "tool_choice": "auto",
@@ -173,22 +180,21 @@ class Upstream:
             return f"event: response.{name}\ndata: {json.dumps(data)}\n\n"
 
         async def events():
-            at = {"output_index": 0, "item_id": item["id"], "content_index": 0}
             yield event(
                 "created", response=whole | {"output": [], "status": "in_progress", "usage": None}
             )
-            yield event(
-                "output_item.added",
-                item=item | ({"content": []} if is_text else {"arguments": ""}),
-                output_index=0,
-            )
-            if is_text:
-                yield event("content_part.added", part=part | {"text": ""}, **at)
-                async for word in self._words(reply):
-                    yield event("output_text.delta", delta=word, logprobs=[], **at)
-            else:
-                yield event("function_call_arguments.delta", delta=item["arguments"], **at)
-            yield event("output_item.done", item=item, output_index=0)
+            for index, item in enumerate(items):
+                at = {"output_index": index, "item_id": item["id"], "content_index": 0}
+                empty = {"message": {"content": []}, "function_call": {"arguments": ""}}
+                opening = item | empty.get(item["type"], {})
+                yield event("output_item.added", item=opening, output_index=index)
+                if item["type"] == "message":
+                    yield event("content_part.added", part=part | {"text": ""}, **at)
+                    async for word in self._words(text):
+                        yield event("output_text.delta", delta=word, logprobs=[], **at)
+                elif item["type"] == "function_call":
+                    yield event("function_call_arguments.delta", delta=item["arguments"], **at)
+                yield event("output_item.done", item=item, output_index=index)
             yield event("completed", response=whole)
 
         return StreamingResponse(events(), media_type="text/event-stream")

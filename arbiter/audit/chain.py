@@ -37,7 +37,9 @@ _ADVANCE, _ADD_ENTRIES, _ADD_CONTENTS = head.update(), entries.insert(), content
 class Draft:
     """An entry that has no place in the chain yet."""
 
-    kind: Literal["decision", "reply", "review", "policy", "erasure"]
+    kind: Literal[
+        "decision", "reply", "delivery", "review", "mark", "lift", "use", "policy", "erasure"
+    ]
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     policy: str = ""
@@ -45,7 +47,7 @@ class Draft:
     queue: str = ""
     """Set if a person should look at it."""
     target: str = ""
-    """The decision that a reply or review belongs to."""
+    """The call that a decision belongs to, or the decision that another entry does."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """What may be kept for ever."""
     subject: str | None = None

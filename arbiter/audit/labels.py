@@ -16,6 +16,7 @@ class Labels:
     subject: str | None = None
     caller: str | None = None
     trace_id: str | None = None
+    conversation: str | None = None
 
 
 _labels: ContextVar[Labels | None] = ContextVar("arbiter_labels", default=None)
@@ -30,7 +31,11 @@ def current_labels(**given: str | None) -> Labels:
 
 @contextmanager
 def labelled(
-    *, subject: str | None = None, caller: str | None = None, trace_id: str | None = None
+    *,
+    subject: str | None = None,
+    caller: str | None = None,
+    trace_id: str | None = None,
+    conversation: str | None = None,
 ) -> Iterator[None]:
     """Label the records of every call that starts in this block, through any adapter.
 
@@ -42,8 +47,11 @@ def labelled(
         subject: Whom or what the records are about; `arbiter audit erase` goes by it.
         caller: The application or person that made the call.
         trace_id: By default, that of the current OpenTelemetry span.
+        conversation: Your own id for the chat. Its holds then outlast any change to its messages.
     """
-    token = _labels.set(current_labels(subject=subject, caller=caller, trace_id=trace_id))
+    token = _labels.set(
+        current_labels(subject=subject, caller=caller, trace_id=trace_id, conversation=conversation)
+    )
     try:
         yield
     finally:

@@ -14,9 +14,9 @@ from arbiter.audit.chain import Draft
 from arbiter.audit.checkpoints import Checkpoint, Notary
 from arbiter.audit.database import Database
 from arbiter.audit.erasure import Erasure, erase, namesakes
-from arbiter.audit.queries import COUNT, DECISIONS, Filter
+from arbiter.audit.queries import COUNT, DECISIONS, Filter, attached
 from arbiter.audit.reading import LogReader
-from arbiter.audit.record import Record, Review, ReviewVerdict
+from arbiter.audit.record import ANSWERS, Delivery, Record, Review, ReviewVerdict
 from arbiter.audit.tables import contents, entries, head
 from arbiter.audit.verification import StoredLog, Verification, concluded
 from arbiter.errors import InputError
@@ -45,10 +45,15 @@ class AuditLog(LogReader):
         """Where this machine writes the log's checkpoints."""
         return self._notary.path
 
-    def append(self, records: Sequence[tuple[Record, Sequence[bytes]]], policy: Policy) -> None:
+    def append(
+        self,
+        records: Sequence[tuple[Record, Sequence[bytes]]],
+        policy: Policy,
+        beside: Sequence[Draft] = (),
+    ) -> None:
         """Commit records, each with the media to keep. When this returns, they are on disk."""
-        pending: list[Draft] = [drafts.of_record(*pair) for pair in records]
-        revision = records[0][0].policy_revision
+        pending: list[Draft] = [*(drafts.of_record(*pair) for pair in records), *beside]
+        revision = records[0][0].policy_revision if records else policy.revision
         with self.database.writing() as writer:
             if revision not in self._stored_revisions and not writer.connection.scalar(
                 sql.select(entries.c.sequence).where(entries.c.id == revision)
@@ -61,14 +66,33 @@ class AuditLog(LogReader):
             for record, _ in records:
                 listener(record)
 
-    def add_reply(self, decision_ids: Sequence[str], reply: str) -> None:
+    def add_reply(self, decision_ids: Sequence[str], reply: str, delivery: Delivery) -> None:
         """Commit a streamed reply to the decisions that were logged before its first token."""
         kept = DECISIONS.with_only_columns(entries.c.id, contents.c.subject)
         with self.database.writing() as writer:
             # Under the lock, so that nothing is added to a decision that has just been erased.
             rows = writer.connection.execute(kept.where(entries.c.id.in_(decision_ids))).all()
-            writer.append([drafts.of_reply(row.id, reply, row.subject) for row in rows])
+            writer.append(
+                [d for row in rows for d in drafts.of_stream(row.id, reply, delivery, row.subject)]
+            )
         self._notary.witness(writer.sequence, writer.hash)
+
+    def use_release(self, decision_ids: Sequence[str], calls: str = "") -> bool:
+        """Spend the release of the decisions that held a call. Only one caller is ever told True.
+
+        It is False if the last word on them is no release, or if they have been used before.
+        """
+        kept = DECISIONS.with_only_columns(entries.c.id, contents.c.subject)
+        with self.database.writing() as writer:
+            execute = writer.connection.execute
+            answers = [r for r in self.reviews(*decision_ids) if r.verdict in ANSWERS]
+            is_used = execute(attached("use", decision_ids)).first() is not None
+            if is_used or not answers or answers[-1].verdict != "released":
+                return False
+            rows = execute(kept.where(entries.c.id.in_(decision_ids))).all()
+            writer.append([drafts.of_use(row.id, row.subject, encodable(calls)) for row in rows])
+        self._notary.witness(writer.sequence, writer.hash)
+        return True
 
     def review(
         self,

@@ -143,10 +143,16 @@ class LogReader:
         records = map(drafts.RECORD.validate_json, bodies)
         with self.database.explained("read"):
             while batch := list(islice(records, 100)):
-                late: dict[str, str] = {}
+                replies: dict[str, str] = {}
+                sent: dict[str, str] = {}
                 if streamed := [r.decision.id for r in batch if r.wrapped and not r.replies]:
                     with self.database.reading() as connection:
-                        late = dict(connection.execute(attached("reply", streamed)).all())
+                        replies = dict(connection.execute(attached("reply", streamed)).all())
+                        sent = dict(connection.execute(attached("delivery", streamed)).all())
                 for record in batch:
-                    reply = late.get(record.decision.id)
-                    yield record if reply is None else replace(record, replies=(reply,))
+                    late: dict[str, Any] = {}
+                    if (own := record.decision.id) in replies:
+                        late["replies"] = (replies[own],)
+                    if own in sent:
+                        late["delivery"] = drafts.DELIVERY.validate_json(sent[own])
+                    yield replace(record, **late) if late else record

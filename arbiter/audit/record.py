@@ -6,11 +6,13 @@ from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
 from arbiter.case import Context, Origin
-from arbiter.decision import Action, Decision, Outcome
+from arbiter.decision import Action, Decision, Outcome, ToolCall
 from arbiter.evidence import Evidence
 from arbiter.gate.verdict import Verdict
 
 ReviewVerdict: TypeAlias = Literal["upheld", "overturned", "released", "refused"]
+ANSWERS = ("released", "refused")
+"""The verdicts that answer a hold. The others judge a decision, and leave its hold as it is."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,22 @@ class Ruling:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Delivery:
+    """What became of a wrapped model's call."""
+
+    text: str = ""
+    """What the caller got of the model's words."""
+    let_through: tuple[ToolCall, ...] = ()
+    held: tuple[ToolCall, ...] = ()
+    is_complete: bool = True
+    """False if a stream broke or was closed early, or if the call failed."""
+    withdrawn: tuple[str, ...] = ()
+    """What was taken out of the last request: claims, or "the media"."""
+    told: str | None = None
+    """What was added to it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record:
     """A decision with everything that it was made from, except the media itself."""
 
@@ -39,6 +57,8 @@ class Record:
     caller: str | None = None
     trace_id: str | None = None
     media: tuple[Origin, ...] = ()
+    unread: tuple[str, ...] = ()
+    """A digest of each attachment, if they could not be read."""
     passages: tuple[Context, ...] = ()
     choices: tuple[str, ...] = ()
     evidence: Evidence | None = None
@@ -48,6 +68,7 @@ class Record:
     """Whether the answer came from someone else's model."""
     replies: tuple[str, ...] = ()
     """A wrapped model's first reply and, if it was asked again, its second."""
+    delivery: Delivery | None = None
     seconds: float = 0.0
     timings: Mapping[str, float] = field(default_factory=dict)
     """The seconds that each step took."""

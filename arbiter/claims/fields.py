@@ -1,13 +1,15 @@
 """A statement's values: with the names that a record gives them, or as they stand in prose."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from text_to_num import alpha2digit
 
 from arbiter.claims.figures import Figure, figures_in
-from arbiter.claims.statement import Statement
+from arbiter.claims.statement import WITHDRAWN, Statement
+from arbiter.claims.values import mentions, same_answer
 
 _NEXT_CELL = re.compile(r", (?=[^,:]{1,40}: )")
 _WORD = r"[^\W\d_a-z][\w&'\u2019./@-]*"
@@ -54,6 +56,30 @@ class Field:
     def title(self) -> str:
         """The name, with the item that it belongs to."""
         return f"{self.name} of {self.item}" if self.item else self.name
+
+
+def holds_value(text: str, value: str) -> bool:
+    """Tell whether a text gives a value: as a figure in any spelling, or else in the same words."""
+    if (figure := Field("", value).figure) is None:
+        return mentions(text, value)
+    return any(found.matches(figure) for found in figures_in(alpha2digit(text, "en", threshold=0)))
+
+
+def same_value(first: str, second: str) -> bool:
+    """Tell whether two values agree, as figures if both are."""
+    own, other = Field("", first).figure, Field("", second).figure
+    if own and other and own.kind == other.kind:
+        return own.matches(other) or other.matches(own)
+    return same_answer(first, second)
+
+
+def without_figures(text: str, values: Sequence[str]) -> str:
+    """Return a text with a mark in place of each figure that is one of the values."""
+    wanted = [figure for value in values if (figure := Field("", value).figure)]
+    for found in reversed(figures_in(text)) if wanted else ():
+        if any(found.matches(figure) for figure in wanted):
+            text = text[: found.start] + WITHDRAWN + text[found.end :]
+    return text
 
 
 def named_fields(statement: Statement) -> list[Field]:

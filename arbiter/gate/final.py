@@ -7,8 +7,6 @@ from arbiter.decision import Action, Outcome, Status
 from arbiter.gate import reasons
 from arbiter.gate.verdict import Verdict
 
-_RELEASING = (Outcome.AGREED, Outcome.TEXT_WINS)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Actions:
@@ -30,8 +28,16 @@ class Events:
     """Why it could not run to its end."""
     unrepaired: str | None = None
     """How a wrapped model failed to side with the winner, as a clause."""
+    is_untouched: bool = False
+    """Whether a wrapped model got the request as it came, and was not asked again."""
+    is_carried: bool = False
+    """Whether it was made in an earlier call, and now bears only on tools."""
+    is_outweighed: bool = False
+    """Whether other media clearly shows what this media lacks."""
     suspect_tools: tuple[str, ...] = ()
     """The tools that were called with an overruled value."""
+    unconfirmed_tools: tuple[str, ...] = ()
+    """The tools that need its claim confirmed, which it is not."""
     answers: tuple[str | None, str | None] | None = None
     """A wrapped model's first answer, and the one that stands. Both None if it was streamed."""
     released_by: str | None = None
@@ -46,11 +52,17 @@ def final_verdict(
     """Return the outcome, answer, action and held tools that follow from all that is known."""
     verdict = _with_outcome(judged, events)
     action = _action(verdict, actions)
-    holds = () if verdict.outcome in _RELEASING else actions.holds
+    if events.is_carried or (events.is_untouched and action == "repair"):
+        action = "pass"
+    holds: tuple[str, ...] = ()
     reason = verdict.reason
-    if surprise := _surprise(question, verdict, actions):
-        holds, reason = actions.holds, surprise
-    holds += events.suspect_tools
+    if actions.holds and (why := _why_held(question, verdict, actions)):
+        holds, reason = (
+            ((), reasons.outweighed(reason)) if events.is_outweighed else (actions.holds, why)
+        )
+    if events.unconfirmed_tools:
+        reason = reasons.unconfirmed(reason)
+    holds = tuple(dict.fromkeys((*holds, *events.suspect_tools, *events.unconfirmed_tools)))
     if events.released_by is not None:
         action, holds = "annotate" if action == "hold" else action, ()
         reason = reasons.released(reason, events.released_by)
@@ -88,11 +100,17 @@ def _action(verdict: Verdict, actions: Actions) -> Action:
     return "pass"
 
 
-def _surprise(question: str, verdict: Verdict, actions: Actions) -> str | None:
-    """Say so if the text is silent, and the media is not as the held tools presume."""
+def _why_held(question: str, verdict: Verdict, actions: Actions) -> str | None:
+    """Return the reason, unless firm evidence or a winning source is as the tools presume."""
     shown, testimony = verdict.media_answer, verdict.testimony
-    is_silent = verdict.outcome is Outcome.AGREED and verdict.is_unmentioned
-    if not (is_silent and actions.presumes and shown and testimony):
+
+    def is_presumed(answer: str | None) -> bool:
+        return not actions.presumes or same_answer(answer or "", actions.presumes)
+
+    if verdict.outcome is Outcome.TEXT_WINS and is_presumed(verdict.answer):
         return None
-    is_expected = same_answer(shown, actions.presumes)
-    return None if is_expected else reasons.unmentioned(testimony, question, shown)
+    if verdict.outcome is not Outcome.AGREED or not (shown and testimony):
+        return verdict.reason
+    if not is_presumed(shown):
+        return reasons.unexpected(testimony, question, shown)
+    return None if verdict.is_firm else reasons.too_weak_to_lift(testimony, question, shown)

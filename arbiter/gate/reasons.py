@@ -10,6 +10,7 @@ OVERWHELMING = "the media is so clear that it overrules even this highly trusted
 STANDOFF = "the source is highly trusted and the media is clear, so neither wins"
 SOURCES_DIFFER = "the written sources disagree with each other, so the answer stands"
 TIE_BROKEN = "the written sources disagree with each other, so the media decides"
+_NOT_RUN = "The check could not run: "
 NO_CLAIM = "The written context holds no claim that the media could confirm or contradict."
 
 
@@ -22,11 +23,20 @@ def agreed(testimony: Testimony, question: str, shown: str, *, claimed: bool) ->
     return f'On "{question}", {_media(testimony)} points to "{shown}" and no text says otherwise.'
 
 
-def unmentioned(testimony: Testimony, question: str, shown: str) -> str:
-    """The text is silent on something that a held tool does not expect."""
+def unexpected(testimony: Testimony, question: str, shown: str) -> str:
+    """The media is not as the held tools presume."""
     return (
         f'On "{question}", {_media(testimony)} points to "{shown}", '
-        "which the held tools do not expect and no text reports."
+        "which the held tools do not expect."
+    )
+
+
+def too_weak_to_lift(testimony: Testimony, question: str, shown: str) -> str:
+    """The media leans the way that the held tools presume, and no more than that."""
+    why = testimony.flaw or "it is not clear enough"
+    return (
+        f'On "{question}", {_media(testimony)} points to "{shown}" but {why}, '
+        "so the tools stay held."
     )
 
 
@@ -84,6 +94,11 @@ def out_of_scope(testimony: Testimony, question: str) -> str:
     return f'The {noun} cannot answer "{question}"{why}, so the answer stands.'
 
 
+def unsettled(claim: str) -> str:
+    """No witness had anything to say of a claim."""
+    return f'The media does not settle "{claim}".'
+
+
 def not_found(testimony: Testimony, claim: str) -> str:
     """The claim gets the benefit of the doubt."""
     why = f" ({testimony.flaw})" if testimony.flaw else ""
@@ -92,7 +107,12 @@ def not_found(testimony: Testimony, claim: str) -> str:
 
 def unchecked(cause: str) -> str:
     """The check did not run."""
-    return f"The check could not run: {cause.rstrip('.')}."
+    return f"{_NOT_RUN}{cause.rstrip('.')}."
+
+
+def cause_in(reason: str) -> str:
+    """The cause that `unchecked` was given."""
+    return reason.removeprefix(_NOT_RUN)
 
 
 def by_gacl(outcome: Outcome, testimony: Testimony, shown: str, unguarded: str | None) -> str:
@@ -130,3 +150,21 @@ def finding(conflicts: Sequence[str]) -> str:
 def released(reason: str, reviewer: str) -> str:
     """A person has dealt with this conflict already."""
     return f"{reason.rstrip('.')}, and {reviewer} has released it."
+
+
+def outweighed(reason: str) -> str:
+    """What this media lacks is plain in another."""
+    return f"{reason.rstrip('.')}. Other media of the conversation is clear, so no tool is held."
+
+
+def unconfirmed(reason: str) -> str:
+    """A tool's rule asks for more than the absence of a conflict."""
+    return f"{reason.rstrip('.')}. The policy runs this tool only if the media confirms that."
+
+
+def disputed(arguments: Sequence[str]) -> str:
+    """What a model is told of arguments that no note gave it. The rival would sway it."""
+    return (
+        f"An independent check of the media does not bear out {'; '.join(arguments)}. "
+        "Go by the media, and give your reply again."
+    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import get_args
 
 from arbiter.claims.values import canonical, is_absence
-from arbiter.decision import Conflict, Outcome, Trust
+from arbiter.decision import TRUSTED, Conflict, Outcome, Trust
 from arbiter.evidence import STATED, Claim, Evidence, Modality, Testimony, best
 from arbiter.gate import reasons
 from arbiter.gate.gacl import gacl
@@ -48,9 +48,12 @@ def judge(
     if testimony.obstacle:
         reason = reasons.unchecked(testimony.obstacle)
         return replace(unsettled, outcome=Outcome.UNCHECKED, reason=reason)
-    if by_gacl:
-        return _by_gacl(unsettled, evidence, testimony, standing, settings)
     shown = evidence.candidates[best(testimony.support)]
+    bar = bar_for(shown, "normal", testimony.modality, settings) + testimony.caution
+    is_clear = not testimony.flaw and lead(testimony) > max(bar, testimony.doubt)
+    if by_gacl:
+        firm = replace(unsettled, is_firm=is_clear)
+        return _by_gacl(firm, evidence, testimony, standing, settings)
     claims = _claims(evidence, testimony, standing)
     if settings.sources_disagree == "newest":
         claims = [claim for claim in claims if not _is_superseded(claim, claims, standing)]
@@ -69,7 +72,8 @@ def judge(
         reason = reasons.misread(testimony, question, shown, unguarded)
         return replace(agreed, outcome=Outcome.MEDIA_WINS, answer=shown, reason=reason)
     reason = reasons.agreed(testimony, question, shown, claimed=bool(claims))
-    return replace(agreed, reason=reason, is_unmentioned=not claims)
+    is_vouched_for = any(claim.trust in TRUSTED for claim in claims)
+    return replace(agreed, reason=reason, is_firm=is_clear or is_vouched_for)
 
 
 def heeded(evidence: Evidence, standing: Standing) -> list[Claim]:

@@ -31,8 +31,8 @@ class Verdict:
     media_answer: str | None = None
     conflicts: tuple[Conflict, ...] = ()
     findings: tuple[Finding, ...] = ()
-    is_unmentioned: bool = False
-    """Whether it agreed only because no passage claims anything."""
+    is_firm: bool = False
+    """Whether an agreement rests on clear evidence, or on a source that would win without it."""
     testimony: Testimony | None = None
     """The account that the verdict rests on."""
     values: Mapping[str, float] = field(default_factory=dict)

@@ -14,11 +14,14 @@ from arbiter.errors import MediaError
 from arbiter.gate.gacl import gacl
 from arbiter.guard import repair
 from arbiter.guard.checker import Checker
+from arbiter.guard.clearance import Clearance
 from arbiter.guard.conversations import Request
-from arbiter.guard.holds import apply_releases, held_reply
+from arbiter.guard.history import History
+from arbiter.guard.holds import held_reply
 from arbiter.guard.plan import Plan
 from arbiter.intake.messages import Conversation
 from arbiter.intake.parts import turns
+from arbiter.intake.trail import Trail
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,20 @@ def reply(
     """Decide first, then decode from the branch that won."""
     from arbiter.witnesses.writing import short_replies, write_reply
 
-    policy, conversation = checker.policy, Conversation(messages)
-    if conversation.obstacle:  # The local model would answer as if it had not been sent.
-        raise MediaError(f"The local model cannot reply: {conversation.obstacle}.")
+    policy, conversation = checker.policy, Conversation(messages, checker.policy.limits)
+    for obstacle in conversation.obstacles.values():  # It would answer as if that were not there.
+        raise MediaError(f"The local model cannot reply: {obstacle}.")
     request, plan = Request(checker, conversation), Plan(checker)
-    if guarded and conversation.needs_check(has_standing_checks=bool(policy.checks)):
+    if guarded and conversation.attachments:
         plan.run(request.scopes())
-        apply_releases(plan.checks, conversation.cited_decisions(), checker.log, labels)
-    else:
-        request.read()
-    case = request.media(conversation.attachments) if conversation.attachments else None
-    decisions = plan.commit(labels)
+    request.read()
+    case = request.media(conversation.current) if conversation.attachments else None
+    decisions = Report()
+    if plan.checks:
+        history = History(checker.log, labels, Trail(messages), has_media=True)
+        clearance = Clearance(checker, plan, history, history.retry_keys, conversation.contexts)
+        clearance.settle({})
+        decisions = clearance.commit()
     enforced = [] if checker.is_shadow else plan.checks
     if enforced:
         held_reply(decisions, can_ask=False)
@@ -71,7 +77,8 @@ def reply(
             conversation.without(repair.withdrawals(request, enforced, everything=True))
         )
     elif repairs:
-        branches = [repair.repaired(request, repairs)]
+        lost = repair.withdrawals(request, repair.overruling(repairs))
+        branches = [repair.repaired(request, repairs, lost).messages]
         if asked and not repair.overruling(repairs):
             case = None
         if len(asked) == 1 and asked[0] in repairs and (answer := asked[0].verdict.answer):

@@ -2,14 +2,15 @@
 
 import time
 import uuid
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 from arbiter.audit.labels import Labels
-from arbiter.audit.record import Record, Ruling
-from arbiter.case import Case
-from arbiter.decision import Decision, Outcome
+from arbiter.audit.record import Delivery, Record, Ruling
+from arbiter.case import Case, Origin
+from arbiter.decision import Decision, Outcome, Status, ToolCall
 from arbiter.evidence import Evidence, best
 from arbiter.gate import reasons
 from arbiter.gate.final import Events, final_verdict
@@ -36,16 +37,25 @@ class Check:
     """Whether the answer comes from someone else's model."""
     is_alone: bool = False
     """Whether no other check will test its claims in full."""
+    argument_of: ToolCall | None = None
+    """The call whose argument it checks."""
+    earlier: Record | None = None
+    """The record of an earlier call that it carries on, without that call's media."""
+    unread: tuple[str, ...] = ()
+    """A digest of each attachment, if they could not be read."""
     evidence: Evidence | None = None
     events: Events = field(default_factory=Events)
     replies: tuple[str, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    """The calls that it holds, or would hold but for a release."""
+    delivery: Delivery | None = None
     decision: Decision | None = None
     """Set once it is in the log."""
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     started: float = field(default_factory=lambda: time.perf_counter())
     timings: dict[str, float] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         """The verdict as things stand."""
         judged = self._judged if self.evidence else self._without_evidence()
@@ -54,14 +64,33 @@ class Check:
         )
 
     @property
+    def origins(self) -> tuple[Origin, ...]:
+        """The media that it rests on."""
+        return self.earlier.media if self.earlier else self.case.origins
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        """The answers that were weighed."""
+        return self.evidence.candidates if self.evidence else ()
+
+    @property
+    def summary(self) -> Hashable:
+        """Equal for checks whose records would tell a reader the same."""
+        verdict = self.verdict
+        read = () if self.evidence or self.events.failure else self.case.passages
+        answer = verdict.answer if self.is_asked else None
+        ruled = (verdict.outcome, verdict.action, verdict.holds, verdict.reason, verdict.findings)
+        return self.case.question, self.origins, self.unread, read, answer, ruled
+
+    @property
     def sources(self) -> Standing:
         """What the policy makes of the case's sources."""
-        case = self.case
-        return standing_of(self.policy, self.standing, case.passages, case.origins, self.time)
+        return standing_of(self.policy, self.standing, self.case.passages, self.origins, self.time)
 
     def note(self, **happened: object) -> None:
         """Add to the check's `Events`."""
         self.events = replace(self.events, **happened)  # type: ignore[arg-type]
+        vars(self).pop("verdict", None)
 
     def record(self, revision: str, labels: Labels) -> Record:
         """Return the check as it will be logged."""
@@ -80,6 +109,7 @@ class Check:
             action=verdict.action,
             check=self.standing.id if self.standing else None,
             holds=verdict.holds,
+            tool_calls=self.tool_calls,
             media_answer=verdict.media_answer,
             conflicts=verdict.conflicts,
             findings=verdict.findings,
@@ -97,7 +127,8 @@ class Check:
             subject=labels.subject,
             caller=labels.caller,
             trace_id=labels.trace_id,
-            media=case.origins,
+            media=self.origins,
+            unread=self.unread,
             passages=case.passages,
             choices=case.choices,
             evidence=self.evidence,
@@ -105,6 +136,7 @@ class Check:
             ruling=Ruling.of(ruled) if ruled else None,
             wrapped=self.wrapped,
             replies=self.replies,
+            delivery=self.delivery,
             seconds=time.perf_counter() - self.started,
             timings=self.timings,
         )
@@ -120,8 +152,15 @@ class Check:
         return replace(judged, findings=tuple(kept))
 
     def _without_evidence(self) -> Verdict:
-        findings = unread(self.case.passages, self.sources) if self.events.failure else ()
-        return Verdict(outcome=Outcome.OUT_OF_SCOPE, reason=reasons.NO_CLAIM, findings=(*findings,))
+        is_sought = self.events.failure or self.argument_of
+        findings = unread(self.case.passages, self.sources) if is_sought else ()
+        return Verdict(
+            outcome=Outcome.OUT_OF_SCOPE,
+            reason=reasons.unsettled(self.case.passages[0].text)
+            if self.argument_of
+            else reasons.NO_CLAIM,
+            findings=tuple(replace(finding, status=Status.NOT_FOUND) for finding in findings),
+        )
 
     def _scores(self, verdict: Verdict) -> dict[str, dict[str, float]]:
         evidence, testimony = self.evidence, verdict.testimony

@@ -1,13 +1,14 @@
 """The steps of one check: media, witnesses and then the log, and what a failure in them means."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
 from arbiter.audit import events
+from arbiter.audit.chain import Draft
 from arbiter.audit.labels import Labels
 from arbiter.audit.log import AuditLog
 from arbiter.case import ASSISTANT, Case
@@ -87,9 +88,10 @@ class Checker:
 
     def judge(self, check: Check, evidence: Evidence) -> None:
         """Give `check` the evidence that its verdict follows from."""
-        if check.standing and not check.standing.applies_to(check.case.origins):
+        if check.standing and not check.standing.applies_to(check.origins):
             check.standing = None
         check.evidence = _without_lone_echoes(evidence, check.case)
+        check.note()
         may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
         if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:
             raise UnsupportedError(check.verdict.reason)
@@ -110,24 +112,34 @@ class Checker:
             self.missed += 1
             check.note(failure=encodable(str(error)))
 
-    def commit(self, labelled: Sequence[tuple[Check, Labels]]) -> tuple[Decision, ...]:
-        """Log the verdicts that are not logged yet, all or none, and only then hand them out."""
+    def commit(
+        self,
+        labelled: Sequence[tuple[Check, Labels]],
+        beside: Callable[[Mapping[Check, Decision]], Sequence[Draft]] = lambda _: (),
+    ) -> tuple[Decision, ...]:
+        """Log the verdicts that are not logged yet, all or none, and only then hand them out.
+
+        `beside` is given the new decisions, and returns the entries that go with them.
+        """
         new = [(check, labels) for check, labels in labelled if check.decision is None]
         records = [check.record(self._revision, labels) for check, labels in new]
+        made = {check: record.decision for (check, _), record in zip(new, records, strict=True)}
+        others = beside(made)
         try:
-            if new:
-                files = [self._media_to_keep(check) for check, _ in new]
-                self.log.append(list(zip(records, files, strict=True)), self.policy)
+            if new or others:
+                files = [self._media_to_keep(check) for check in made]
+                self.log.append(list(zip(records, files, strict=True)), self.policy, others)
         except AuditError:
-            events.logger().error("arbiter.unlogged", decision_id=records[0].decision.id)
+            first = records[0].decision.id if records else others[0].target
+            events.logger().error("arbiter.unlogged", decision_id=first)
             if not self.is_shadow:
                 raise
             self.missed += len(records)
         else:
             for record in records:
                 events.announce(record)
-        for (check, _), record in zip(new, records, strict=True):
-            check.decision = record.decision
+        for check, decision in made.items():
+            check.decision = decision
         return tuple(check.decision for check, _ in labelled if check.decision)
 
     def _timed(self, check: Check, step: str, work: Callable[[], Result]) -> Result:
@@ -145,7 +157,11 @@ class Checker:
     def _media_to_keep(self, check: Check) -> list[bytes]:
         wanted, case = self.policy.retention.media, check.case
         needs_eyes = check.verdict.outcome.is_conflict or check.verdict.holds
-        if not case.files or wanted == "none" or (wanted == "conflicts" and not needs_eyes):
+        if wanted == "none" or (wanted == "conflicts" and not needs_eyes):
+            return []
+        if check.earlier:
+            return [self.log.media(each) for each in self.log.kept_media(check.earlier.decision.id)]
+        if not case.files:
             return []
         return [file_bytes(case.files[origin.digest]) for origin in case.origins]
 

@@ -1,21 +1,27 @@
 """Guarding someone else's model, which gives no scores and must be asked again to be repaired."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit.labels import Labels
-from arbiter.decision import Decision, Outcome, Report
-from arbiter.guard import repair
+from arbiter.audit.record import Delivery
+from arbiter.claims.fields import without_figures
+from arbiter.decision import Decision, Outcome, Report, ToolCall
+from arbiter.guard.arguments import Arguments
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
+from arbiter.guard.clearance import Clearance
 from arbiter.guard.conversations import Request
-from arbiter.guard.earlier_repairs import EarlierRepairs, Fate
-from arbiter.guard.holds import Hold, apply_releases, held_tools
+from arbiter.guard.disputes import Disputes
+from arbiter.guard.history import History
+from arbiter.guard.holds import Hold
 from arbiter.guard.plan import Plan
-from arbiter.guard.replies import Said, stance_of
-from arbiter.intake.messages import Conversation, Withdrawal
+from arbiter.guard.repair import Repair
+from arbiter.guard.replies import Attempt, Said
+from arbiter.guard.steps import Fate, Step, Steps
+from arbiter.intake.messages import Conversation
+from arbiter.intake.trail import Trail
 
 
 @dataclass(frozen=True)
@@ -25,165 +31,179 @@ class Conclusion:
     is_repaired: bool
     """Whether the second reply replaces the first."""
     decisions: Report
-    held: Mapping[str, Hold] = field(default_factory=dict)
+    holds: tuple[Hold, ...]
+    overruled: tuple[str, ...]
+    """The values that held a call, and so may not go out in the reply's text either."""
 
 
 class Exchange:
     """One guarded call, free of I/O so that every way of calling shares it."""
 
+    _clearance: Clearance
+
     def __init__(
-        self,
-        checker: Checker,
-        conversation: Conversation,
-        labels: Labels,
-        earlier_repairs: EarlierRepairs,
+        self, checker: Checker, conversation: Conversation, labels: Labels, steps: Steps
     ) -> None:
-        self._checker = checker
-        self._conversation = conversation
-        self._labels = labels
-        self._earlier_repairs = earlier_repairs
-        self._prefixes = conversation.prefixes()
-        self._past = earlier_repairs.recall(self._prefixes)
-        self._request = Request(checker, conversation)
+        self._checker, self._conversation, self._steps = checker, conversation, steps
+        self._prefixes = conversation.prefixes((labels.subject, labels.caller, labels.conversation))
+        self._last = steps.recall(self._prefixes)
+        self.has_media = bool(conversation.attachments)
+        trail, known = Trail(conversation.messages), self._last.conversations
+        self._history = History(checker.log, labels, trail, has_media=self.has_media, known=known)
+        self._request = Request(checker, conversation, self._last)
         self._plan = Plan(checker, wrapped=True)
-        self._replies: list[Said] = []
-        self._stances: list[dict[Check, str | None]] = []
-        self._astray: list[Check] = []
-        self._is_streaming = False
-        self.request = conversation.without(self._earlier(Fate.REPAIRED, Fate.UNMOVED))
+        self._disputes = Disputes(checker, self._plan, self._request, self._last)
+        self._asked = Repair.of(conversation, self._last.withdrawals(Fate.REPAIRED, Fate.UNMOVED))
+        self._streamed: list[str] | None = None
+        """The decisions that were logged before the reply's first word, until it is added."""
+        self._is_streaming = self._is_released = False
+        self.request, self.is_edited = self._asked.messages, bool(self._asked.withdrawn)
 
     @property
     def logged(self) -> list[Decision]:
         """The decisions that are in the log so far."""
-        return [check.decision for check in self._plan.checks if check.decision]
+        return [check.decision for check in self._clearance.checks if check.decision]
 
     def check(self) -> None:
         """Run the local branches. This needs no reply, so it can overlap the wrapped call."""
         self._plan.run(self._request.scopes())
-        self._apply_releases()
+        self._clearance = Clearance(
+            self._checker,
+            self._plan,
+            self._history,
+            self._history.retry_keys,
+            self._conversation.contexts,
+        )
 
     def start_streaming(self) -> bool:
         """Tell whether the reply's text may go out unread and, if so, log the decisions first."""
-        checks = self._plan.checks
-        if self._is_streaming or any(c.verdict.action not in ("pass", "annotate") for c in checks):
+        verdicts = [check.verdict for check in self._clearance.checks]
+        if self._is_streaming or any(
+            v.holds or v.action not in ("pass", "annotate") for v in verdicts
+        ):
             return self._is_streaming
-        for check in checks:
+        for check in self._plan.checks:
             check.note(answers=(None, None))
-        self._plan.commit(self._labels)
-        self._is_streaming = True
+        older = {decision.id for decision in self._last.logged.values()}
+        report = self._clearance.commit(logged=self._last.logged)
+        self._is_streaming, self._streamed = True, [d.id for d in report if d.id not in older]
         return True
 
     def second_request(self, first: AIMessage) -> list[BaseMessage] | None:
         """Take the first reply; return the messages to ask again with, if it may back a loser."""
-        said = self._hear(first)
-        self._astray = [check for check in self._to_repair() if not self._is_settled(check, 0)]
-        unpaid = [check for check in self._astray if not self._is_paid_for(check)]
-        if not unpaid or said.ran_tools or self._is_streaming or self._checker.is_shadow:
+        attempt = self._hear(first)
+        if attempt.said.ran_tools or self._is_streaming or self._checker.is_shadow:
             return None
-        return repair.repaired(self._request, self._plan.checks, self._earlier(Fate.UPHELD))
+        if (repair := self._disputes.repair()) is None:
+            return None
+        suspects = self._disputes.suspects(attempt)
+        self._is_released = any(self._clearance.is_released(*each) for each in suspects.items())
+        if self._is_released:  # Asking again could only take away what a person has allowed.
+            return None
+        self._asked = repair
+        return repair.messages
 
-    def conclude(self, second: AIMessage | None) -> Conclusion:
-        """Log the decisions, and say which reply stands and which of its tools may not run."""
+    def conclude(self, second: AIMessage | None, *, has_failed: bool = False) -> Conclusion:
+        """Log the decisions, and say which reply stands and which of its calls may not run."""
         if second is not None:
             self._hear(second)
-        is_repaired = second is not None and self._is_improvement()
-        kept = int(is_repaired)
-        unsettled = [c for c in self._to_repair() if not self._is_settled(c, kept)]
-        self._remember(unsettled)
-        if self._is_streaming:
-            self._checker.log.add_reply([d.id for d in self.logged], str(self._replies[0]))
-        for check in self._plan.checks:
-            if check.decision is None:
-                self._finish(
-                    check, kept, is_unsettled=check in unsettled and not self._checker.is_shadow
-                )
-        self._apply_releases()
-        decisions = self._plan.commit(self._labels)
-        names = [name for name, _ in self._replies[kept].calls]
-        return Conclusion(is_repaired, decisions, held_tools(names, decisions))
+        disputes, clearance = self._disputes, self._clearance
+        kept = disputes.best()
+        fates = disputes.fates(kept)
+        is_as_it_came = self._is_released or self._checker.is_shadow
+        suspects = disputes.suspects(kept) if is_as_it_came else disputes.finish(kept)
+        clearance.add(disputes.of_discarded(kept))
+        for check in (*clearance.checks, *(c for each in kept.arguments for c in each.checks)):
+            if check.decision is None and not check.earlier:
+                self._note_replies(check, kept)
+        clearance.settle({} if has_failed else suspects, self._last_calls())
+        for check in clearance.checks:
+            check.replies = tuple(str(attempt.said) for attempt in disputes.attempts)
+        stopped = () if clearance.is_refused else clearance.stopped  # A person sees it unchanged.
+        withheld = tuple(
+            conflict.claim
+            for each, checks in suspects.items()
+            if each.call in stopped
+            for check in checks
+            for conflict in check.verdict.conflicts
+        )
+        delivery = self._delivery(kept.said, withheld, has_failed=has_failed)
+        self._add_streamed(str(kept.said), delivery)
+        decisions = clearance.commit(delivery, self._last.logged)
+        if not has_failed and not clearance.is_refused:
+            self._steps.keep(self._prefixes, replace(self._step(), fates=fates))
+        return Conclusion(kept is not disputes.attempts[0], decisions, clearance.holds(), withheld)
 
-    def _hear(self, reply: AIMessage) -> Said:
-        said = Said.of(reply)
-        if said.values:
-            self._plan.check_arguments(said.values)
-        self._replies.append(said)
-        checks = [check for check in self._plan.checks if check.decision is None]
-        asked = [check for check in checks if check.is_asked]
-        self._stances.append({})
-        for check in checks:
-            with self._checker.excusing(check):
-                self._stances[-1][check] = stance_of(said, check, asked, self._checker.witness)
-        return said
+    def break_off(self, sent: str) -> None:
+        """Log as much as went out of a stream that did not reach its end."""
+        self._add_streamed(
+            sent, Delivery(text=sent, is_complete=False, withdrawn=self._asked.withdrawn)
+        )
 
-    def _to_repair(self) -> list[Check]:
-        return repair.to_repair(self._plan.checks)
+    def _hear(self, reply: AIMessage) -> Attempt:
+        said, checker = Said.of(reply), self._checker
+        scope = self._request.current() if said.calls else None
+        attempt = Attempt(
+            said, [Arguments(call, checker, self._plan, scope) for call in said.calls]
+        )
+        self._plan.check_sources(
+            [value for each in attempt.arguments for value in each.open_values]
+        )
+        self._disputes.add(attempt)
+        return attempt
 
-    def _withdrawals(self, checks: list[Check]) -> set[Withdrawal]:
-        return repair.withdrawals(self._request, repair.overruling(checks))
+    def _last_calls(self) -> tuple[ToolCall, ...]:
+        replies = (m for m in reversed(self._conversation.messages) if isinstance(m, AIMessage))
+        return Said.of(next((m for m in replies if m.content or m.tool_calls), AIMessage(""))).calls
 
-    def _earlier(self, *fates: Fate) -> set[Withdrawal]:
-        return {statement for statement, fate in self._past.items() if fate in fates}
+    def _note_replies(self, check: Check, kept: Attempt) -> None:
+        """A reply is a check's answer only if it takes a side, or the caller asked just that."""
 
-    def _is_paid_for(self, check: Check) -> bool:
-        own = self._withdrawals([check])
-        return bool(own) and own <= self._past.keys()
+        def answer(attempt: Attempt) -> str | None:
+            words = attempt.said.text if check.is_asked and not attempt.said.calls else None
+            return attempt.stances.get(check) or words
 
-    def _is_settled(self, check: Check, reply: int) -> bool:
-        """Tell whether a reply sides with the winner or, taking no side, is rid of the loser."""
-        said, stance = self._replies[reply], self._stances[reply].get(check)
-        if self._request.ask.comparison and check.verdict.outcome is Outcome.MEDIA_WINS:
-            differs = said.denies_a_match(self._request.ask.comparison, self._checker.witness)
-            return differs if differs is not None else said != self._replies[0]
-        if stance is not None:
-            return stance == check.verdict.answer
-        if check.is_asked and not said.calls:
-            return False  # It owed an answer, and gave none that can be read.
-        if check.verdict.outcome is Outcome.TEXT_WINS:
-            return True  # It has read the winning text.
-        if reply:
-            first = self._replies[0]
-            if said.gives_another_figure(first, check):
-                return False
-            return said.calls != first.calls if said.calls else said != first
-        return self._withdrawals([check]) <= self._earlier(Fate.REPAIRED)
+        verdict, first = check.verdict, self._disputes.attempts[0]
+        winner = verdict.answer if verdict.outcome.has_winner else None
+        is_edited = kept is not first or self._disputes.was_withdrawn(check)
+        is_untouched = not is_edited and not self._checker.is_shadow
+        check.note(answers=(answer(first), answer(kept) or winner), is_untouched=is_untouched)
 
-    def _is_improvement(self) -> bool:
-        astray = {check for check in self._to_repair() if not self._is_settled(check, 1)}
-        return astray < set(self._astray)
+    def _delivery(self, said: Said, withheld: tuple[str, ...], *, has_failed: bool) -> Delivery:
+        stopped, is_refused = self._clearance.stopped, self._clearance.is_refused
+        goes_out = not (has_failed or is_refused)
+        return Delivery(
+            text=without_figures(said.text, withheld) if goes_out else "",
+            let_through=tuple(call for call in said.calls if goes_out and call not in stopped),
+            held=tuple(call for call in said.calls if is_refused or call in stopped),
+            is_complete=not has_failed,
+            withdrawn=self._asked.withdrawn,
+            told=self._asked.told,
+        )
 
-    def _remember(self, unsettled: list[Check]) -> None:
-        is_paid = len(self._replies) > 1 and not self._request.ask.comparison
-        fates: dict[Withdrawal, Fate] = {}
-        for check in self._to_repair():
-            fate = Fate.REPAIRED
-            if check in unsettled:
-                is_neutral = self._stances[-1].get(check) is None
-                fate = Fate.UNMOVED if is_neutral else Fate.UPHELD
-            for statement in self._withdrawals([check]):
-                known = self._past.get(statement)
-                if known in (Fate.REPAIRED, Fate.UPHELD):
-                    fates[statement] = known
-                elif known or is_paid:
-                    fates[statement] = fate
-        if fates or self._past:
-            self._earlier_repairs.keep(self._prefixes, fates)
+    def _add_streamed(self, reply: str, delivery: Delivery) -> None:
+        decision_ids, self._streamed = self._streamed, None
+        if decision_ids:
+            self._checker.log.add_reply(decision_ids, reply, delivery)
 
-    def _finish(self, check: Check, kept: int, *, is_unsettled: bool) -> None:
-        said = self._replies[kept]
-        if is_unsettled:
-            was_asked = len(self._replies) > 1 or self._is_paid_for(check)
-            # A call on an overruled value waits, unless the model stood by it unprompted.
-            stood_by = was_asked and self._stances[-1].get(check) == self._stances[0].get(check)
-            check.note(
-                unrepaired="did not agree when asked again"
-                if was_asked
-                else "could not be asked again",
-                suspect_tools=() if stood_by else said.tools_against(check),
-            )
-        check.replies = tuple(map(str, self._replies))
-        first, last = (self._stances[at].get(check) or check.replies[at] for at in (0, kept))
-        check.note(answers=(first, last))
-
-    def _apply_releases(self) -> None:
-        cited = self._conversation.cited_decisions()
-        apply_releases(self._plan.checks, cited, self._checker.log, self._labels)
+    def _step(self) -> Step:
+        """Text stays open if it is in a conflict, answers a question, or could not be checked."""
+        open_places = set()
+        for scope, places in self._request.places.items():
+            for check in scope.checks:
+                if check.events.failure and not scope.unread:
+                    open_places.update(places)
+                elif check.evidence and (
+                    check.verdict.outcome.is_conflict or not check.evidence.posed
+                ):
+                    open_places.update(places[claim.passage] for claim in check.evidence.claims)
+        has_failed = any(c.verdict.outcome is Outcome.UNCHECKED for c in self._plan.checks)
+        return Step(
+            seen=self._last.seen
+            if has_failed and not self._request.places
+            else len(self._conversation.messages),
+            prompts=self._request.prompts,
+            open_places=frozenset(open_places),
+            logged={c.summary: c.decision for c in self._plan.checks if c.decision},
+            conversations=tuple(self._history.names),
+        )

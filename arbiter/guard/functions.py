@@ -9,20 +9,26 @@ from typing import Any, TypeVar, cast
 from pydantic_core import to_jsonable_python
 
 from arbiter.audit.labels import Labels, current_labels
+from arbiter.audit.record import Delivery
 from arbiter.case import Context
 from arbiter.claims.passages import withdrawn
-from arbiter.decision import Report, ids_in
+from arbiter.decision import Report, ToolCall
 from arbiter.errors import InputError, RefusedError
+from arbiter.guard.arguments import Arguments
 from arbiter.guard.checker import Checker
-from arbiter.guard.holds import apply_releases, held_reply, held_tools
+from arbiter.guard.clearance import Clearance
+from arbiter.guard.holds import held_reply
 from arbiter.guard.plan import Plan, Scope
 from arbiter.guard.repair import overruled, overruling
-from arbiter.guard.replies import argued_in, short_values
+from arbiter.guard.replies import tool_call
 from arbiter.guard.runner import Runner
+from arbiter.intake.request import checked_passages
 from arbiter.support.text import encodable
 from arbiter.support.workers import Job
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Lost = set[tuple[str, str]]
+"""Claims that the media overrules, each with its passage's text."""
 
 
 def guard_function(
@@ -40,21 +46,24 @@ def guard_function(
     if missing := {media, context} - set(signature.parameters):
         raise InputError(f"{function.__name__} has no parameter called {min(missing)!r}.")
 
-    def decided(labels: Labels, given: dict[str, Any]) -> tuple[Plan, Report]:
-        others = [value for name, value in given.items() if name not in (media, context)]
-        values = list(short_values(to_jsonable_python(others, bytes_mode="hex", fallback=str)))
-        scope = Scope.of(given[media], given[context], checker.policy.limits)
-        scope.questions += [(question, ())] if question else []
-        plan = Plan(checker).run([scope])
-        plan.check_arguments(values)
-        for check in overruling(plan.checks):
-            if argued_in(values, check) not in (None, check.verdict.answer):
-                check.note(suspect_tools=(function.__name__,))
-        apply_releases(plan.checks, ids_in(str([given[context], values])), checker.log, labels)
-        report = plan.commit(labels)
-        if on_decisions:
+    def decided(labels: Labels, given: dict[str, Any]) -> Lost:
+        others = {name: value for name, value in given.items() if name not in (media, context)}
+        data = to_jsonable_python(others, bytes_mode="hex", fallback=lambda _: None)
+        call, limits = tool_call(function.__name__, data), checker.policy.limits
+        passages = checked_passages(given[context] or None, limits)
+        scope = None if given[media] in (None, []) else Scope.of(given[media], passages, limits)
+        if scope and question:
+            scope.questions.append((question, ()))
+        plan = Plan(checker).run([scope] if scope and (passages or checker.policy.checks) else [])
+        clearance = Clearance.of_media(checker, plan, labels, scope, passages)
+        lost, report = _cleared(checker, plan, clearance, Arguments(call, checker, plan, scope))
+        if on_decisions and report:
             on_decisions(report)
-        return plan, report
+        if not checker.is_shadow:
+            held_reply(report, can_ask=False)
+            for hold in clearance.holds():
+                raise RefusedError(hold.message, report)
+        return lost
 
     def vetted(
         labels: Labels, arguments: tuple[Any, ...], keywords: dict[str, Any]
@@ -62,21 +71,10 @@ def guard_function(
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         given = call.arguments
-        if given[media] is None or given[media] == [] or not given[context]:
-            return call
         if checker.is_shadow:
             runner.in_shadow(functools.partial(decided, labels, dict(given)))
-            return call
-        plan, decisions = decided(labels, given)
-        held_reply(decisions, can_ask=False)
-        for hold in held_tools([function.__name__], decisions).values():
-            raise RefusedError(hold.message, decisions)
-        lost = {
-            (check.case.passages[index].text, words)
-            for check in overruling(plan.checks)
-            for index, words in overruled(check)
-        }
-        given[context] = _without(given[context], lost)
+        elif lost := decided(labels, given):
+            given[context] = _without(given[context], lost)
         return call
 
     @functools.wraps(function)
@@ -94,8 +92,24 @@ def guard_function(
     return cast("Function", aguarded if inspect.iscoroutinefunction(function) else guarded)
 
 
-def _without(context: Any, lost: set[tuple[str, str]]) -> Any:
-    """Take each lost claim, given with its passage's text, out of that passage alone."""
+def _cleared(
+    checker: Checker, plan: Plan, clearance: Clearance, arguments: Arguments
+) -> tuple[Lost, Report]:
+    """A function cannot be asked again, so any overruled value in its arguments holds it."""
+    plan.check_sources(arguments.open_values)
+    notes = overruling(plan.checks)
+    copied = [c for c in notes if arguments.side_in(c) not in (None, c.verdict.answer)]
+    clearance.settle({arguments: [*copied, *arguments.overruled]})
+    lost = {(c.case.passages[at].text, words) for c in notes for at, words in overruled(c)}
+    own: tuple[ToolCall, ...] = (arguments.call,)
+    if clearance.stopped or clearance.is_refused:
+        return lost, clearance.commit(Delivery(held=own))
+    taken = () if checker.is_shadow else tuple(sorted(words for _, words in lost))
+    return lost, clearance.commit(Delivery(let_through=own, withdrawn=taken))
+
+
+def _without(context: Any, lost: Lost) -> Any:
+    """Take each lost claim out of its own passage alone."""
     if isinstance(context, list | tuple):
         return type(context)(_without(passage, lost) for passage in context)
     if isinstance(context, Context):

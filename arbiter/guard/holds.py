@@ -1,18 +1,14 @@
-"""Tools and replies that wait for a person, and the releases that people have given."""
+"""A call or a reply that waits for a person, and what the agent is told of it."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from arbiter.audit.labels import Labels
 from arbiter.audit.log import AuditLog
-from arbiter.audit.record import Record
-from arbiter.decision import Conflict, Decision, ids_in
+from arbiter.decision import Decision, ToolCall, ids_in
 from arbiter.errors import RefusedError, UnknownDecisionError
-from arbiter.guard.check import Check
-from arbiter.policy.rules import matches
 
 _MOST_CITED = 200
 _TOOL_HELD = "The tool {} was not run, and will be refused until a person releases it."
@@ -30,46 +26,27 @@ class Hold:
     message: str
     """Written for the agent, which can act on it."""
     decisions: tuple[Decision, ...]
+    call: ToolCall | None = None
+    """None if the whole reply is held."""
 
 
-def held_tools(names: Sequence[str], decisions: Sequence[Decision]) -> Mapping[str, Hold]:
-    """Return the hold on each of the named tools that a decision keeps from running."""
-    holds = {}
-    for name in names:
-        if causes := tuple(d for d in decisions if any(matches(name, tool) for tool in d.holds)):
-            message = f"{_TOOL_HELD.format(name)} {_explained(causes)}"
-            holds[name] = Hold(message, causes)
-    return holds
+def held_call(call: ToolCall, causes: Sequence[Decision]) -> Hold:
+    """Return the hold on one call."""
+    return Hold(f"{_TOOL_HELD.format(call.name)} {_explained(causes)}", tuple(causes), call)
 
 
 def held_reply(decisions: Sequence[Decision], *, can_ask: bool) -> Hold | None:
     """Return the hold on a whole reply. Raises `RefusedError` if nobody can or may release it."""
-    blocked = tuple(decision for decision in decisions if decision.action == "block")
-    held = tuple(decision for decision in decisions if decision.action == "hold")
-    if blocked:
+    if blocked := [decision for decision in decisions if decision.action == "block"]:
         raise RefusedError(f"{_BLOCKED} {_explained(blocked)}", tuple(decisions))
+    if not any(decision.action == "hold" for decision in decisions):
+        return None
+    # One answer settles the reply and its calls, so it is given every reason.
+    held = tuple(d for d in decisions if d.action == "hold" or (d.holds and d.tool_calls))
     message = f"{_HELD} {_explained(held)}"
-    if held and not can_ask:
+    if not can_ask:
         raise RefusedError(message, tuple(decisions))
-    return Hold(message, held) if held else None
-
-
-def apply_releases(
-    checks: Sequence[Check], cited: Sequence[str], log: AuditLog, labels: Labels
-) -> None:
-    """Lift the hold of each check whose very conflict a person released in a cited decision."""
-    waiting = [
-        c for c in checks if c.decision is None and (c.verdict.holds or c.verdict.action == "hold")
-    ]
-    if not waiting or not cited:
-        return
-    latest = {review.decision_id: review for review in log.reviews(*cited[-_MOST_CITED:])}
-    for review in latest.values():
-        if review.verdict == "released":
-            record = log.get(review.decision_id)
-            for check in waiting:
-                if record.subject == labels.subject and _is_same_conflict(check, record):
-                    check.note(released_by=review.reviewer)
+    return Hold(message, held)
 
 
 def without_own_words(log: AuditLog, text: str) -> str:
@@ -77,24 +54,14 @@ def without_own_words(log: AuditLog, text: str) -> str:
 
     A reason goes only if the log has it, so that a note cannot hide in the form of such a message.
     """
+    if "(decision " not in text:
+        return text
     for decision_id in list(dict.fromkeys(ids_in(text)))[-_MOST_CITED:]:
         if f"(decision {decision_id})" in text:
             with suppress(UnknownDecisionError):
                 own = _explained([log.get(decision_id).decision])
                 text = text.replace(own, "\n").replace(json.dumps(own)[1:-1], " ")
     return _OPENINGS.sub("", text)
-
-
-def _is_same_conflict(check: Check, record: Record) -> bool:
-    def quotes(conflicts: Sequence[Conflict]) -> set[str]:
-        return {conflict.quote for conflict in conflicts if conflict.source != "assistant"}
-
-    return (
-        check.case.question == record.decision.question
-        and (bool(record.media) or check.verdict.reason == record.decision.reason)
-        and {o.digest for o in check.case.origins} == {o.digest for o in record.media}
-        and quotes(check.verdict.conflicts) <= quotes(record.decision.conflicts)
-    )
 
 
 def _explained(decisions: Sequence[Decision]) -> str:

@@ -1,15 +1,14 @@
 """What one call has checked: its questions, the policy's standing checks, and every claim."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
-from arbiter.audit.labels import Labels
 from arbiter.case import Case, Context
 from arbiter.claims.values import mentions
-from arbiter.decision import Report, Status
+from arbiter.decision import Status
 from arbiter.errors import ArbiterError, UnsupportedError
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
@@ -17,6 +16,7 @@ from arbiter.intake.request import (
     ContextArgument,
     MediaArgument,
     checked_passages,
+    references_to,
     text_case,
     with_media,
 )
@@ -35,6 +35,8 @@ class Scope:
     """Returns a case with the media decoded. It is called at most once."""
     unread: list[UnsupportedError] = field(default_factory=list)
     """Why `load` left some files out."""
+    references: Callable[[], Iterable[str]] = tuple
+    """Returns a digest of each file as it was given, which tells unreadable ones apart."""
     questions: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
     """Each with its choices."""
     in_full: bool = True
@@ -46,12 +48,20 @@ class Scope:
     def of(cls, media: MediaArgument, context: ContextArgument, limits: Limits) -> Self:
         """Return the scope of a caller's own arguments. Raises `InputError` for bad text."""
         load = partial(with_media, Case(question=""), media, limits)
-        return cls(passages=checked_passages(context, limits), load=load)
+        references = partial(references_to, media)
+        return cls(passages=checked_passages(context, limits), load=load, references=references)
 
     @property
     def has_failed(self) -> bool:
         """Whether the media could not be read."""
         return isinstance(self._media, ArbiterError)
+
+    def digests(self) -> list[str]:
+        """Return what tells its files from any others, whether or not they can be read."""
+        try:
+            return sorted(origin.digest for origin in self.with_media(Case(question="")).origins)
+        except ArbiterError:
+            return sorted(self.references())
 
     def with_media(self, bare: Case) -> Case:
         """Return a case with the media decoded into it."""
@@ -73,8 +83,8 @@ class Plan:
     def __init__(self, checker: Checker, *, wrapped: bool = False) -> None:
         self.scopes: list[Scope] = []
         self._checker = checker
-        self._wrapped = wrapped
-        self._call = uuid.uuid4().hex
+        self.wrapped = wrapped
+        self.call = uuid.uuid4().hex
 
     @property
     def checks(self) -> list[Check]:
@@ -97,19 +107,16 @@ class Plan:
             for scope in scopes:
                 if scope.in_full:
                     plan._check_claims(scope)
-                for error in scope.unread:
-                    scope.checks.append(plan._new(scope, _CLAIMS, is_asked=False))
-                    with plan._checker.excusing(scope.checks[-1]):
-                        raise error
+                plan._account_for_unread(scope)
             if scopes and not plan.checks:  # It goes on record that the text was read.
-                silence = plan._new(scopes[0], _CLAIMS, is_asked=False)
+                silence = plan.new(scopes[0])
                 silence.case = scopes[0].with_media(silence.case)
                 scopes[0].checks.append(silence)
         return [plan for plan, _ in work]
 
-    def check_arguments(self, values: Sequence[str]) -> None:
+    def check_sources(self, values: Sequence[str]) -> None:
         """Check the sentences from which a tool's arguments may come, unless they have been."""
-        for scope in self.scopes:
+        for scope in self.scopes if values else ():
             claims = [f.claim for check in scope.checks for f in check.verdict.findings]
             unchecked = [
                 value
@@ -120,34 +127,53 @@ class Plan:
             if unchecked and scope.in_full:
                 self._check_claims(scope, unchecked)
 
-    def commit(self, labels: Labels) -> Report:
-        """Log the decisions that are not logged yet, and return all of them."""
-        return Report(self._checker.commit([(check, labels) for check in self.checks]))
-
-    def _new(self, scope: Scope, question: str, choices: Sequence[str] = (), **more: Any) -> Check:
+    def new(
+        self,
+        scope: Scope,
+        question: str = _CLAIMS,
+        choices: Sequence[str] = (),
+        *,
+        is_asked: bool = False,
+        **more: Any,
+    ) -> Check:
+        """Return a check of this call that has not been made yet."""
         return Check(
             policy=self._checker.policy,
             case=Case(question=question, choices=tuple(choices), passages=scope.passages),
-            call=self._call,
-            wrapped=self._wrapped,
+            call=self.call,
+            wrapped=self.wrapped,
             is_alone=not scope.in_full,
+            is_asked=is_asked,
             **more,
         )
 
     def _ask(self, scope: Scope) -> list[tuple[Check, Callable[[Case], Case]]]:
         policy = self._checker.policy
         checks = [
-            self._new(scope, question, choices, standing=policy.check_for(question))
+            self.new(scope, question, choices, standing=policy.check_for(question), is_asked=True)
             for question, choices in scope.questions
         ]
         covered = [check.standing for check in checks]
         checks += [
-            self._new(scope, own.question, own.choices, standing=own, is_asked=False)
+            self.new(scope, own.question, own.choices, standing=own)
             for own in (policy.checks if scope.in_full else ())
             if own not in covered and _has_media_for(own, scope)
         ]
         scope.checks += checks
         return [(check, partial(self._completed, scope, check)) for check in checks]
+
+    def _account_for_unread(self, scope: Scope) -> None:
+        """A file that was left out may be of any kind, so every standing check fails on it."""
+        for error in scope.unread:
+            standing = self._checker.policy.checks if scope.in_full else ()
+            failed = [self.new(scope, own.question, standing=own) for own in standing]
+            for check in failed or [self.new(scope)]:
+                scope.checks.append(check)
+                with self._checker.excusing(check):
+                    raise error
+        for check in scope.checks:
+            if check.events.failure and not check.origins:
+                check.unread = tuple(scope.references())
 
     def _completed(self, scope: Scope, check: Check, bare: Case) -> Case:
         checked = text_case(bare.question, None, bare.choices, self._checker.policy.limits)
@@ -164,7 +190,7 @@ class Plan:
             for finding in check.verdict.findings
             if finding.status in (Status.CONFIRMED, Status.CONTRADICTED)
         }
-        whole = self._new(scope, _CLAIMS, is_asked=False)
+        whole = self.new(scope)
         for check in self._checker.check_claims(whole, scope.with_media, values):
             own = {(finding.source, finding.claim) for finding in check.verdict.findings}
             if check.evidence is None or own - dealt_with - _found_by(scope, check.case.question):

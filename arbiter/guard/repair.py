@@ -1,16 +1,38 @@
 """The repair: a request, or a function's context, without the side that lost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from langchain_core.messages import BaseMessage
 
 from arbiter.case import SYSTEM
+from arbiter.claims.fields import holds_value
 from arbiter.claims.passages import statements
-from arbiter.decision import Outcome
+from arbiter.decision import Outcome, Status
 from arbiter.gate import reasons
 from arbiter.guard.check import Check
 from arbiter.guard.conversations import Request
-from arbiter.intake.messages import Withdrawal
+from arbiter.guard.plan import Plan
+from arbiter.intake.messages import Conversation, Withdrawal
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A request, and how it differs from the caller's."""
+
+    messages: list[BaseMessage]
+    withdrawn: tuple[str, ...] = ()
+    told: str | None = None
+
+    @classmethod
+    def of(
+        cls, conversation: Conversation, withdrawn: Collection[Withdrawal], told: str | None = None
+    ) -> Self:
+        """Take some statements out, and add a finding."""
+        messages = conversation.without(withdrawn)
+        quotes = tuple(dict.fromkeys(words for _, words in sorted(withdrawn)))
+        return cls(conversation.with_finding(told, messages) if told else messages, quotes, told)
 
 
 def to_repair(checks: Iterable[Check]) -> list[Check]:
@@ -52,13 +74,24 @@ def withdrawals(
     }
 
 
-def repaired(
-    request: Request, checks: Sequence[Check], keeping: Iterable[Withdrawal] = ()
-) -> list[BaseMessage]:
-    """Return the messages to answer from, once these checks' conflicts are settled."""
+def holding(request: Request, plan: Plan, values: Sequence[str]) -> set[Withdrawal]:
+    """Return the statements from which some values may have been copied, and that may go."""
+    findings = (finding for check in plan.checks for finding in check.verdict.findings)
+    confirmed = {finding.claim for finding in findings if finding.status is Status.CONFIRMED}
+    return {
+        (passage.part.place, statement.wording)
+        for passage in request.withdrawable()
+        for statement in statements(passage.text)
+        if statement.wording not in confirmed
+        and any(holds_value(statement.wording, value) for value in values)
+    }
+
+
+def repaired(request: Request, checks: Sequence[Check], withdrawn: set[Withdrawal]) -> Repair:
+    """Return the request to answer from, once these checks' conflicts are settled."""
     conversation, won = request.conversation, overruling(checks)
     if not won:
-        return conversation.without_media()
+        return Repair(conversation.without_media(), ("the media",))
     if request.ask.comparison:
-        return conversation.with_finding(reasons.finding([check.verdict.reason for check in won]))
-    return conversation.without(withdrawals(request, won) - set(keeping))
+        return Repair.of(conversation, (), reasons.finding([c.verdict.reason for c in won]))
+    return Repair.of(conversation, withdrawn)

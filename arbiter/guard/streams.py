@@ -1,7 +1,8 @@
 """Guarding a streamed reply: text flows once it is safe, and tool calls wait for the end."""
 
-from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
-from contextlib import aclosing, closing, contextmanager
+import re
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
+from contextlib import aclosing, closing
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
@@ -9,9 +10,17 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit.labels import Labels
 from arbiter.decision import Decision
-from arbiter.guard.runner import Guarded, Runner, Turn
+from arbiter.guard.runner import Guarded, Runner, Turn, Valve
 
 Chunk = TypeVar("Chunk")
+
+# Digits within a word are no figure, and neither is the number of an item in a list.
+_FIGURE = re.compile(r"[$€£¥]|(?<![\w\n])\d|(?<=\n)\d{3}")
+_LOOKBACK = 3
+
+
+def _no_text(_: object) -> str:
+    return ""
 
 
 @dataclass(frozen=True)
@@ -21,8 +30,10 @@ class ChunkFormat(Generic[Chunk]):
     kind_of: Callable[[Chunk], Literal["text", "tool", "other"]]
     """Whether a chunk holds something to show, part of a tool call, or only bookkeeping."""
     message_of: Callable[[list[Chunk]], AIMessage]
-    opened: Callable[[Chunk, Sequence[Decision]], Chunk] = lambda chunk, _: chunk
-    """Given the first chunk that goes out early, and the decisions that were logged before it."""
+    opened: Callable[[list[Chunk], Sequence[Decision]], list[Chunk]] = lambda chunks, _: chunks
+    """Given the first chunks that go out early, and the decisions that were logged before them."""
+    text_of: Callable[[Chunk], str] = _no_text
+    """The words that a chunk adds to the reply."""
 
 
 @dataclass(frozen=True)
@@ -35,24 +46,37 @@ class Ending(Generic[Chunk]):
 
 
 class Sieve(Generic[Chunk]):
-    """Collects a reply's chunks, and finds those that could go out ahead of its end."""
+    """Collects a reply's chunks, and finds those that could go out ahead of its end.
 
-    def __init__(self, kind_of: Callable[[Chunk], str]) -> None:
+    Text waits from its first figure on, since a call that follows may be held for that very value.
+    """
+
+    def __init__(
+        self,
+        kind_of: Callable[[Chunk], str],
+        text_of: Callable[[Chunk], str] = _no_text,
+        valve: Valve | None = None,
+    ) -> None:
         self.chunks: list[Chunk] = []
         self.sent = 0
-        self._kind_of = kind_of
-        self._is_calling = False
+        self._kind_of, self._text_of, self._valve = kind_of, text_of, valve
+        self._must_wait = False
+        self._before = "\n"
 
     def add(self, chunk: Chunk) -> bool:
-        """Take a chunk, and tell whether it is text that no tool call precedes."""
+        """Take a chunk, and tell whether it is text that no figure or tool call precedes."""
         self.chunks.append(chunk)
-        kind = self._kind_of(chunk)
-        self._is_calling |= kind == "tool"
-        return kind == "text" and not self._is_calling
+        kind, text = self._kind_of(chunk), self._before + self._text_of(chunk)
+        stops = self._valve is not None and self._valve.stops_at_figures
+        self._must_wait |= kind == "tool" or (stops and bool(_FIGURE.search(text, 1)))
+        self._before = text[-_LOOKBACK:]
+        return kind == "text" and not self._must_wait
 
     def release(self) -> list[Chunk]:
         """Return the chunks that have not gone out yet."""
         unsent, self.sent = self.chunks[self.sent :], len(self.chunks)
+        if self._valve:
+            self._valve.sent += "".join(map(self._text_of, unsent))
         return unsent
 
 
@@ -64,8 +88,9 @@ def guard_stream(
     labels: Labels,
 ) -> Generator[Chunk | Ending[Chunk], None, None]:
     """Yield the chunks that may go out as they come, and then an `Ending`."""
-    turn, sieve = runner.begin(messages, labels), Sieve(form.kind_of)
-    with _wound_up(runner, turn, messages, sieve.chunks, form, labels):
+    turn = runner.begin(messages, labels)
+    sieve = Sieve(form.kind_of, form.text_of, turn.valve if turn else None)
+    try:
         with closing(open_stream(turn.exchange.request if turn else list(messages))) as chunks:
             for chunk in chunks:
                 is_text = sieve.add(chunk)
@@ -78,6 +103,11 @@ def guard_stream(
                 turn, sieve.chunks, lambda again: list(open_stream(again)), form.message_of
             )
         yield Ending(guarded, sieve.sent)
+    finally:  # Also when the consumer stops reading early.
+        if turn:
+            turn.close()
+        elif sieve.chunks:
+            runner.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
 async def aguard_stream(
@@ -92,8 +122,9 @@ async def aguard_stream(
     async def whole(again: list[BaseMessage]) -> list[Chunk]:
         return [chunk async for chunk in open_stream(again)]
 
-    turn, sieve = await runner.abegin(messages, labels), Sieve(form.kind_of)
-    with _wound_up(runner, turn, messages, sieve.chunks, form, labels):
+    turn = await runner.abegin(messages, labels)
+    sieve = Sieve(form.kind_of, form.text_of, turn.valve if turn else None)
+    try:
         async with aclosing(
             open_stream(turn.exchange.request if turn else list(messages))
         ) as chunks:
@@ -107,27 +138,13 @@ async def aguard_stream(
         else:
             guarded = await runner.afinish(turn, sieve.chunks, whole, form.message_of)
         yield Ending(guarded, sieve.sent)
+    finally:
+        if turn:
+            await turn.aclose()
+        elif sieve.chunks:
+            runner.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
 def _released(sieve: Sieve[Chunk], turn: Turn | None, form: ChunkFormat[Chunk]) -> list[Chunk]:
-    is_first, (first, *rest) = not sieve.sent, sieve.release()
-    return [form.opened(first, turn.exchange.logged) if turn and is_first else first, *rest]
-
-
-@contextmanager
-def _wound_up(
-    runner: Runner,
-    turn: Turn | None,
-    messages: Sequence[BaseMessage],
-    chunks: list[Chunk],
-    form: ChunkFormat[Chunk],
-    labels: Labels,
-) -> Iterator[None]:
-    """End the local check, or start a shadow one, also when the consumer stops reading early."""
-    try:
-        yield
-    finally:
-        if turn:
-            turn.checking.abandon()
-        elif chunks:
-            runner.unguarded(messages, chunks, form.message_of, labels)
+    is_first, chunks = not sieve.sent, sieve.release()
+    return form.opened(chunks, turn.exchange.logged) if turn and is_first else chunks

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from arbiter.errors import MediaError
+from arbiter.intake.images import screen_width
 
 UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
 """A block that stands for earlier turns which only the provider has."""
@@ -20,6 +22,7 @@ _STORED = re.compile(
     r"file_?id=|\w*ur[il]=(?:files/|s3://|gs://|https://generativelanguage\.googleapis\.com/)",
     re.IGNORECASE,
 )
+_HEADER = 4096
 _PAYLOAD_KEYS = ("base64", "data", "bytes", "blob", "result", "file_data")
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
@@ -42,6 +45,22 @@ class Attachment:
         return hash(_payload(self.block) or _address(self.block))
 
     @cached_property
+    def reference(self) -> str:
+        """A digest that is the same in every process, for a file that cannot be decoded."""
+        own = _payload(self.block) or sorted(map(str, _leaves(self.block)))
+        return hashlib.sha256(repr(own).encode(errors="replace")).hexdigest()
+
+    @cached_property
+    def screen_width(self) -> int | None:
+        """The width of a picture that may be a screenshot: 0 if it is unknown, else None."""
+        if not any("image" in label or "screenshot" in label for label in _type_labels(self.block)):
+            return None
+        payload = _payload(self.block)
+        with suppress(MediaError):
+            return screen_width(_decoded(payload[:_HEADER])) if payload else 0
+        return None
+
+    @cached_property
     def obstacle(self) -> str | None:
         """Why it cannot be examined although nothing is wrong with it, as a clause."""
         if self.block == UNSEEN_HISTORY:
@@ -53,14 +72,8 @@ class Attachment:
 
     def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
         """Return the media's bytes. A path in a message is never opened."""
-        payload = _payload(self.block)
-        if isinstance(payload, bytes):
-            return payload
-        if payload is not None:
-            try:
-                return base64.b64decode(payload + "==", b"-_")
-            except (binascii.Error, ValueError):
-                raise MediaError("A message holds media that is not valid base64.") from None
+        if (payload := _payload(self.block)) is not None:
+            return _decoded(payload)
         if fetch and (address := _address(self.block)):
             return fetch(address)
         raise MediaError(
@@ -87,6 +100,13 @@ def is_encoded(value: object) -> bool:
 def is_inline(node: Mapping[str, Any]) -> bool:
     """Tell whether a block carries its own content."""
     return is_encoded(_payload(node))
+
+
+def _decoded(payload: str | bytes) -> bytes:
+    try:
+        return payload if isinstance(payload, bytes) else base64.b64decode(payload + "==", b"-_")
+    except (binascii.Error, ValueError):
+        raise MediaError("A message holds media that is not valid base64.") from None
 
 
 def _leaves(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

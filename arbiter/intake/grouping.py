@@ -1,12 +1,14 @@
 """Which media each passage speaks of, so that a note on one photo is not held against another."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from arbiter.case import ASSISTANT, SYSTEM
 from arbiter.claims.passages import is_structured
 from arbiter.claims.sentences import sentences
+from arbiter.intake.moments import Moments
 from arbiter.intake.parts import Part
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -41,21 +43,24 @@ def passages_of(
     attachments: Sequence[Part],
     order: Sequence[Part],
     tasks: Sequence[str],
+    moments: Moments,
 ) -> list[Passage]:
-    """Tie each text to its media: by a number in it, as a caption, or else to all."""
+    """Tie each text to its media: by a number in it, as a caption, or else by its moment."""
     # A task is no caption.
     notes = {part: "" if text in tasks else text for part, text in texts}
     captions = _captions(notes, attachments, order)
     passages = []
     for part, text in texts:
-        about = captions.get(part) or _by_turn(part, attachments)
+        # A system prompt is written anew for each call.
+        current = moments.current(moments.last if part.source == SYSTEM else moments.of(part))
+        about = captions.get(part) or _by_turn(part, current, moments)
         if len(attachments) == 1 or not _NUMBERED.search(text) or is_structured(text):
-            passages.append(Passage(part, text, with_other_kinds(about, attachments)))
+            passages.append(Passage(part, text, with_other_kinds(about, current)))
             continue
         stretches: dict[tuple[Part, ...], list[str]] = {}
         for sentence in sentences(text):
             about = numbered(sentence, part, attachments) or about  # "Photo 2:" heads what follows.
-            stretches.setdefault(with_other_kinds(about, attachments), []).append(sentence)
+            stretches.setdefault(with_other_kinds(about, current), []).append(sentence)
         passages += [
             Passage(part, "\n".join(said) if len(stretches) > 1 else text, scope)
             for scope, said in stretches.items()
@@ -63,11 +68,15 @@ def passages_of(
     return passages
 
 
-def groups_of(passages: Sequence[Passage], asked_about: Sequence[Part]) -> list[Group]:
-    """Group the passages by the part of `asked_about` that they speak of."""
+def groups_of(
+    passages: Iterable[Passage], asked_about: Sequence[Part] | None = None
+) -> list[Group]:
+    """Group the passages by their media, or by the part of `asked_about` that they speak of."""
     groups: dict[tuple[Part, ...], list[Passage]] = {}
     for passage in passages:
-        if media := tuple(part for part in passage.about if part in asked_about):
+        if media := tuple(
+            part for part in passage.about if asked_about is None or part in asked_about
+        ):
             groups.setdefault(media, []).append(passage)
     return [Group(media, tuple(group)) for media, group in groups.items()]
 
@@ -93,10 +102,11 @@ def unnumbered(question: str) -> str:
     return _NUMBERED.sub(lambda found: f"the {(found['noun'] or found['label']).lower()}", question)
 
 
-def with_other_kinds(about: Sequence[Part], attachments: Sequence[Part]) -> tuple[Part, ...]:
+def with_other_kinds(about: Sequence[Part], current: Sequence[Part]) -> tuple[Part, ...]:
     """A photo's caption cannot be taken for a recording's, so recordings stay in its scope."""
     kinds = {part.is_audio for part in about}
-    return tuple(part for part in attachments if part in about or part.is_audio not in kinds)
+    others = (part for part in current if part.is_audio not in kinds)
+    return tuple(sorted((*about, *others), key=lambda part: part.place))
 
 
 def _index(word: str) -> int:
@@ -107,11 +117,12 @@ def _index(word: str) -> int:
     return -1 if word == "last" else ord(word) - ord("a")
 
 
-def _by_turn(text: Part, attachments: Sequence[Part]) -> tuple[Part, ...]:
-    """A reply speaks of the media that it followed; other text, of all."""
-    earlier = [part for part in attachments if part.place < text.place]
-    if text.source != "assistant" or not earlier:
-        return tuple(attachments)
+def _by_turn(text: Part, current: tuple[Part, ...], moments: Moments) -> tuple[Part, ...]:
+    """A reply speaks of the media that it followed; other text, of all that is current."""
+    then = moments.current(moments.of(text) - 1) if text.source == ASSISTANT else ()
+    earlier = [part for part in then if part.place < text.place]
+    if not earlier:
+        return current
     return tuple(part for part in earlier if part.place[0] == earlier[-1].place[0])
 
 
@@ -119,7 +130,8 @@ def _captions(
     texts: dict[Part, str], attachments: Sequence[Part], order: Sequence[Part]
 ) -> dict[Part, tuple[Part, ...]]:
     captions: dict[Part, tuple[Part, ...]] = {}
-    kept = (part for part in order if part in texts or part in attachments)
+    known = {*texts, *attachments}
+    kept = (part for part in order if part in known)
     for _, message in groupby(kept, lambda part: part.place[0]):
         runs = [tuple(run) for _, run in groupby(message, texts.__contains__)]
         captions.update(_captions_in(runs, texts))

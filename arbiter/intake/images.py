@@ -35,6 +35,12 @@ def open_image(file: BinaryIO, name: str) -> Image.Image | None:
         raise MediaError(f"{name} is a damaged image: {error}") from error
 
 
+def screen_width(opening: bytes) -> int | None:
+    """Return the width in a file's first bytes, or None if a camera took it or they do not say."""
+    image = open_image(io.BytesIO(opening), "The image")
+    return image.width if image and "exif" not in image.info else None
+
+
 def prepare(image: Image.Image, name: str, limits: Limits) -> Image.Image:
     """Decode `image` into a new RGB image, large enough to read its print."""
     limits.check("image_megapixels", image.width * image.height / 1e6, name)

@@ -1,15 +1,14 @@
 """A chat request as media, questions and passages."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
 
-from arbiter.case import ASSISTANT, SYSTEM
+from arbiter.case import ASSISTANT, SYSTEM, Context
 from arbiter.claims.json_fields import json_spans
 from arbiter.claims.sentences import clauses, sentences
-from arbiter.decision import ids_in
 from arbiter.evidence import Ask
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.blocks import blocks_of, text_block, withdrawn_from
@@ -22,7 +21,10 @@ from arbiter.intake.grouping import (
     unnumbered,
     with_other_kinds,
 )
+from arbiter.intake.moments import Moments
 from arbiter.intake.parts import Part, Place, parts_of
+from arbiter.limits import Limits
+from arbiter.support.text import encodable
 
 Withdrawal: TypeAlias = tuple[Place, str]
 """A claim, and the block that it is taken out of."""
@@ -31,28 +33,33 @@ Withdrawal: TypeAlias = tuple[Place, str]
 class Conversation:
     """The messages of one call. They are never changed; rewrites are copies."""
 
-    def __init__(self, messages: Sequence[BaseMessage]) -> None:
+    def __init__(self, messages: Sequence[BaseMessage], limits: Limits | None = None) -> None:
         self.messages = list(messages)
         self._parts = list(parts_of(self.messages))
         files = {p: p.value.obstacle for p in self._parts if isinstance(p.value, Attachment)}
         self.attachments = [part for part, obstacle in files.items() if not obstacle]
-        self.obstacle = next(filter(None, files.values()), None)
-        """Why some attachment cannot be examined. The others still are."""
+        self.obstacles = {part: obstacle for part, obstacle in files.items() if obstacle}
+        """Why some attachments cannot be examined. The others still are."""
+        self.moments = Moments(self.messages, self.attachments, (limits or Limits()).media)
+        self.passages: list[Passage] = []
+        self.asking: list[Part] = []
+        """The text that the questions were found in."""
         self._texts = [
             (part, part.value)
             for part in (self._parts if files else ())
             if isinstance(part.value, str) and part.value.strip()
         ]
-        self._asking: list[Part] = []
-        self._passages: list[Passage] = []
 
-    def needs_check(self, *, has_standing_checks: bool) -> bool:
-        """Tell, with no model, whether there may be a claim or a tool to hold."""
-        if self.obstacle:  # What cannot be read may be written context, or media, or both.
-            return True
-        return any(
-            has_standing_checks
-            or not ((part.may_ask or part.source == SYSTEM) and _is_one_question(text))
+    @property
+    def current(self) -> tuple[Part, ...]:
+        """The media that the next reply is about."""
+        return self.moments.current(self.moments.last)
+
+    @property
+    def may_claim(self) -> bool:
+        """Whether the text has room for a claim, which takes no model to tell."""
+        return not all(
+            (part.may_ask or part.source == SYSTEM) and _is_one_question(text)
             for part, text in self._texts
         )
 
@@ -61,7 +68,7 @@ class Conversation:
         texts = [(part, tidy(text)) for part, text in self._texts]
         last_turn = max((part.place[0] for part, _ in texts if part.may_ask), default=None)
         from_user = [part for part, _ in texts if part.may_ask and part.place[0] == last_turn]
-        ask, self._asking, tasks = Ask(), from_user, list[str]()
+        ask, self.asking, tasks = Ask(), from_user, list[str]()
         for parts in (from_user, [part for part, _ in texts if part.source == SYSTEM]):
             asked = "\n\n".join(text for part, text in texts if part in parts)
             # A prompt's commands are its rules, so there a question needs its mark.
@@ -69,50 +76,49 @@ class Conversation:
                 found = find(asked)
                 tasks += found.tasks
                 if found.questions or found.comparison:
-                    ask, self._asking = found, parts
+                    ask, self.asking = found, parts
                     break
         context = []
         for part, text in texts:
             rest = text  # Cutting a question out of JSON would break its other fields.
             for stretch in (
-                ask.verbatim if part in self._asking and not any(json_spans(text)) else ()
+                ask.verbatim if part in self.asking and not any(json_spans(text)) else ()
             ):
                 rest = rest.replace(stretch, "\n")
             if any(character.isalnum() for character in rest):
                 context.append((part, rest.strip()))
-        self._passages = passages_of(context, self.attachments, self._parts, tasks)
+        self.passages = passages_of(context, self.attachments, self._parts, tasks, self.moments)
         return ask
 
-    def groups(self, question: str = "") -> list[tuple[str, Group]]:
+    def groups(
+        self, question: str = "", passages: Sequence[Passage] | None = None
+    ) -> list[tuple[str, Group]]:
         """Return the media that `question` is about, with its passages, and the question for it."""
-        about: Sequence[Part] = self.attachments
-        if question and self._asking:
-            where = self._asking[-1]
+        about: Sequence[Part] | None = self.current if question else None
+        if question and self.asking:
+            where = self.asking[-1]
             if named := numbered(question, where, self.attachments):
                 about, question = named, unnumbered(question) if len(named) == 1 else question
             elif any(part.place[0] == where.place[0] for part in self.attachments):
-                since = [part for part in self.attachments if part.place[0] >= where.place[0]]
-                about = with_other_kinds(since, self.attachments)
-        return [(question, group) for group in groups_of(self._passages, about)]
+                since = [part for part in self.current if part.place[0] >= where.place[0]]
+                about = with_other_kinds(since, self.current)
+        found = groups_of(self.passages if passages is None else passages, about)
+        return [(question, group) for group in found]
 
-    def prefixes(self) -> list[int]:
+    def contexts(self) -> list[Context]:
+        """Return all the text, whether or not there is media."""
+        texts = (part for part in self._parts if isinstance(part.value, str))
+        return [Context(encodable(str(p.value)), p.source, written_at=p.moment) for p in texts]
+
+    def prefixes(self, seed: Hashable) -> list[int]:
         """Return a hash of the first message, the first two, and so on, system prompts aside."""
         contents: list[list[object]] = [[] for _ in self.messages]
         for part in self._parts:
-            if part.source != "system":  # It often holds the time of day.
+            if part.source != SYSTEM:  # It often holds the time of day.
                 value = part.value
-                contents[part.place[0]].append(
-                    value if isinstance(value, str) else value.fingerprint
-                )
-        return list(
-            accumulate(filter(None, contents), lambda past, new: hash((past, *new)), initial=0)
-        )
-
-    def cited_decisions(self) -> list[str]:
-        """Return the ids of decisions that earlier turns carry or quote, the latest last."""
-        carried = (d["id"] for m in self.messages for d in m.response_metadata.get("arbiter", ()))
-        texts = (part.value for part in self._parts if isinstance(part.value, str))
-        return [*carried, *(found for text in texts for found in ids_in(text))]
+                own = value if isinstance(value, str) else value.fingerprint
+                contents[part.place[0]] += (own, part.source, str(part.time))
+        return list(accumulate(contents, lambda past, new: hash((past, *new)), initial=hash(seed)))
 
     def without(self, withdrawals: Iterable[Withdrawal]) -> list[BaseMessage]:
         """Return the messages less some claims, and later replies' copies of them."""
@@ -130,10 +136,10 @@ class Conversation:
         places = {part.place for part in self.attachments}
         return self._with_blocks({p: self._blanked(self._block(p), p) for p in places})
 
-    def with_finding(self, finding: str) -> list[BaseMessage]:
-        """Return the messages with `finding` added to the turn that asks."""
-        place = (self._asking or self._parts)[-1].place
-        message, messages = self.messages[place[0]], list(self.messages)
+    def with_finding(self, finding: str, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+        """Return a copy of these messages with `finding` added to the last that is no reply."""
+        place = next(p.place for p in reversed(self._parts) if p.source != ASSISTANT)
+        message, messages = messages[place[0]], list(messages)
         content = message.content
         added = text_block(finding, like=self._block(place))
         content = f"{content}\n\n{finding}" if isinstance(content, str) else [*content, added]

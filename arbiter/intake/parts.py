@@ -50,15 +50,19 @@ def may_hold_media(messages: Sequence[BaseMessage]) -> bool:
     return not all(is_text(block) for message in messages for block in blocks_of(message.content))
 
 
+def role_of(message: BaseMessage) -> str:
+    """Return `system`, `user`, `assistant` or `tool`, whichever library made the message."""
+    role = "ai" if isinstance(message, AIMessage) else getattr(message, "role", message.type)
+    return _ROLES.get(role, role)
+
+
 def parts_of(messages: Sequence[BaseMessage]) -> Iterator[Part]:
     """Yield every text and attachment, in order."""
     tools: dict[str | None, str] = {}
     for index, message in enumerate(messages):
-        role = getattr(message, "role", message.type)
-        role = _ROLES.get(role, role)
+        role = role_of(message)
         stated: Mapping[str, Any] = {}
         if isinstance(message, AIMessage):
-            role = "assistant"
             tools.update((call["id"], call["name"]) for call in message.tool_calls)
         elif isinstance(message, ToolMessage):
             role = f"tool:{message.name or tools.get(message.tool_call_id, 'unknown')}"

@@ -1,5 +1,6 @@
 """A caller's arguments as a checked case."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -41,6 +42,12 @@ def with_media(
         pictures=tuple(part for part in parts if isinstance(part, Picture)),
         recordings=tuple(part for part in parts if isinstance(part, Recording)),
     )
+
+
+def references_to(media: MediaArgument) -> list[str]:
+    """Return a digest of each file as it was given, without reading it."""
+    given = (item.data if isinstance(item, Media) else item for item in _listed(media))
+    return [hashlib.sha256(repr(data).encode(errors="replace")).hexdigest() for data in given]
 
 
 def text_case(

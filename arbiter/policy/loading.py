@@ -17,7 +17,7 @@ from arbiter.errors import PolicyError
 from arbiter.limits import MEGABYTE
 from arbiter.policy.schema import Policy
 
-_RULE_LISTS = ("sources", "distrust_media")
+_RULE_LISTS = ("sources", "distrust_media", "tools")
 
 
 def load_policy(policy: str | os.PathLike[str] | Policy = "default") -> Policy:

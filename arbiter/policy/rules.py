@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import (
     BaseModel,
@@ -25,6 +25,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_629_8
 _UNITS = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|mo|months?|y|years?"
 _DURATION = rf"^(\d{{1,10}}(?:\.\d+)?) ?({_UNITS})$"
 _CLOCK_SKEW = timedelta(minutes=5)
+_LONGEST_TOOL = 256
 
 
 def parse_duration(value: object) -> timedelta:
@@ -79,6 +80,16 @@ def matches(name: str, pattern: str) -> bool:
     return fnmatchcase(_plain(name), _plain(pattern))
 
 
+def names_tool(name: str, pattern: str) -> bool:
+    """Tell whether a tool fits a pattern, also behind the prefix of a server or namespace.
+
+    A single underscore or hyphen also joins words, so it ends a prefix only before a full name.
+    """
+    ends = r"__|[.:/]" if "*" in pattern else r"[_.:/-]"
+    starts = [0, *(found.end() for found in re.finditer(ends, name[:_LONGEST_TOOL]))]
+    return name == pattern or any(matches(name[start:], pattern) for start in starts)
+
+
 @lru_cache(4096)
 def _plain(name: str) -> str:
     return re.sub(r"\s*:\s*", ":", unicodedata.normalize("NFC", name).strip().casefold())
@@ -124,6 +135,23 @@ class MediaRule(Section):
         """Tell whether this rule distrusts the media."""
         spared = self.older_than is not None and _is_fresh(origin.captured_at, self.older_than, now)
         return not spared and matches(origin.source, self.match)
+
+
+class ToolRule(Section):
+    """How the arguments of some tools are checked."""
+
+    match: Name
+    """A tool's name, in any letter case; `*` stands for any characters."""
+    confirm: Annotated[tuple[Name, ...], OneOrMore] = ()
+    """The tool runs only if the media confirms these arguments."""
+    ignore: Annotated[tuple[Name, ...], OneOrMore] = ()
+    """Arguments that claim nothing about the media, such as a search's."""
+
+    @model_validator(mode="after")
+    def _has_an_effect(self) -> Self:
+        if not self.confirm and not self.ignore:
+            raise ValueError("name the arguments to confirm or to ignore")
+        return self
 
 
 def _is_fresh(moment: datetime | None, age: timedelta, now: datetime) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from arbiter.case import Context, Origin
+from arbiter.case import CALL, Context, Origin
+from arbiter.decision import Trust
 from arbiter.evidence import Evidence
 from arbiter.gate.final import Actions, final_verdict
 from arbiter.gate.rule import judge
@@ -38,11 +39,13 @@ def standing_of(
 ) -> Standing:
     """Look up the trust of each source."""
     rules = (*check.sources, *policy.sources) if check else policy.sources
+
+    def trust_of(passage: Context) -> Trust:
+        own = () if passage.source.startswith(CALL) else rules  # A model's word is no source's.
+        return next((rule.trust for rule in own if rule.covers(passage, now)), "normal")
+
     return Standing(
-        passages=tuple(
-            (passage.source, next((r.trust for r in rules if r.covers(passage, now)), "normal"))
-            for passage in passages
-        ),
+        passages=tuple((passage.source, trust_of(passage)) for passage in passages),
         written={at: p.written_at for at, p in enumerate(passages) if p.written_at},
         distrusted_media=frozenset(
             origin.digest

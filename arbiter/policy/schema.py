@@ -21,6 +21,7 @@ from arbiter.policy.rules import (
     OneOrMore,
     Section,
     SourceRule,
+    ToolRule,
     parse_retention,
 )
 
@@ -57,7 +58,7 @@ class Calibration(Section):
 
 
 class StandingCheck(Section):
-    """A question that is put to every request with media and written context."""
+    """A question that is put to every request with such media."""
 
     id: Name
     question: Name
@@ -65,9 +66,9 @@ class StandingCheck(Section):
     """The media that it is put to. A video has both kinds."""
     choices: Annotated[tuple[Answer, ...], OneOrMore] = ()
     holds: Annotated[tuple[Name, ...], OneOrMore] = ()
-    """Tools that may not run until this check agrees, a trusted source wins or a person allows."""
+    """Tools that may not run without clear evidence, a winning source or a person's release."""
     presumes: Answer | None = None
-    """The answer that those tools take for granted. Another, that no text mentions, holds them."""
+    """The answer that those tools take for granted. Any other holds them."""
     sources: tuple[SourceRule, ...] = ()
     """Tried before the policy's own `sources`."""
     bars: Mapping[Answer, Bar] = {}
@@ -121,6 +122,8 @@ class Policy(Section):
     distrust_media: tuple[MediaRule, ...] = ()
     """Media that counts as weak evidence."""
     checks: tuple[StandingCheck, ...] = ()
+    tools: tuple[ToolRule, ...] = ()
+    """Every rule that matches a tool applies."""
     gate: GateSettings = GateSettings()
     on_conflict: OnConflict = "repair"
     """When the media wins a conflict."""

@@ -103,7 +103,8 @@ def testify(arbiter: Arbiter, body: bytes) -> Any:
         return witness.stance(text, case.question, values)
     if request.task == "read_request":
         return to_jsonable_python(witness.read_request(text))
-    case = with_media(case, request.files(arbiter), limits)
+    if request.media or request.task == "check_claims":  # Claims can be read without any.
+        case = with_media(case, request.files(arbiter), limits)
     return to_jsonable_python(
         witness.examine(case) if request.task == "examine" else witness.check_claims(case, values)
     )

@@ -105,9 +105,11 @@ class Gateway:
             self._queue.enter(request.state)
         body = await limited_body(request, self._settings.request_megabytes)
         subject = request.headers.get("arbiter-subject")
+        conversation = request.headers.get("arbiter-conversation")
         # Headers are decoded as Latin-1, but `audit erase` will be given the subject in UTF-8.
         with labelled(
             caller=holder.name,
+            conversation=conversation,
             subject=subject and subject.encode("latin-1").decode(errors="replace"),
         ):
             return await while_connected(request, handler(request, desk, body))

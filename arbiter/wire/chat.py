@@ -1,14 +1,14 @@
 """`/chat/completions`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, Literal, cast
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from arbiter.guard.holds import Hold
 from arbiter.guard.runner import Guarded
 from arbiter.guard.streams import Ending
-from arbiter.wire.dialect import Event, Json, annotated, message, objects, with_decisions
+from arbiter.wire.dialect import Event, Json, annotated, is_chunk, message, objects, with_decisions
 
 _SHOWN = ("content", "refusal", "reasoning", "reasoning_content", "audio")
 _CALLS = ("tool_calls", "function_call")
@@ -52,8 +52,8 @@ class Chat:
     def finished(self, guarded: Guarded[Json]) -> Json:
         """Return the reply with its decisions and whole usage, and without held tools."""
         reply = guarded.reply
-        if guarded.held:
-            reply = reply | {"choices": [_released(c, guarded.held) for c in reply["choices"]]}
+        if guarded.holds:
+            reply = reply | {"choices": [_allowed(choice, guarded) for choice in reply["choices"]]}
         spent = (guarded.discarded or {}).get("usage")
         return annotated(reply, guarded, spent) if guarded.decisions else reply
 
@@ -67,6 +67,11 @@ class Chat:
         return (
             "text" if not is_last and any(d.get(key) for d in deltas for key in _SHOWN) else "other"
         )
+
+    def text_of(self, event: Event) -> str:
+        """Return the words that a chunk adds."""
+        choices = event.data.get("choices") or ()
+        return "".join(_plain((choice.get("delta") or {}).get("content")) for choice in choices)
 
     def assembled(self, events: list[Event]) -> Json:
         """Return the reply that a stream adds up to."""
@@ -86,26 +91,27 @@ class Chat:
         guarded, rest = ending.guarded, ending.guarded.reply[ending.sent :]
         if not guarded.decisions:
             return rest
-        chunks = [event.data for event in guarded.reply if "choices" in event.data]
+        chunks = [event.data for event in guarded.reply if is_chunk(event)]
         frame = (
             {k: v for k, v in chunks[-1].items() if k not in ("choices", "usage")} if chunks else {}
         )
-        trailer = [event for event in rest if "choices" not in event.data]
-        rest = [event for event in rest if "choices" in event.data]
-        if guarded.held:
+        opening = list(takewhile(lambda event: event.data and not is_chunk(event), rest))
+        trailer = [event for event in rest[len(opening) :] if not is_chunk(event)]
+        rest = list(filter(is_chunk, rest))
+        if guarded.holds:
             whole = self.assembled(rest)
-            choices = [_as_delta(_released(choice, guarded.held)) for choice in whole["choices"]]
+            choices = [_as_delta(_allowed(choice, guarded)) for choice in whole["choices"]]
             rest = [Event.of(frame | {"choices": choices, "usage": whole["usage"]})]
         last = rest.pop().data if rest else frame | {"choices": [{"index": 0, "delta": {}}]}
-        if rest and not ending.sent:
-            rest[0] = with_decisions(rest[0], guarded.decisions)
+        if not ending.sent:
+            rest = with_decisions(rest, guarded.decisions)
         spent = self.assembled(guarded.discarded or [])["usage"]
-        return [*rest, Event.of(annotated(last, guarded, spent)), *trailer]
+        return [*opening, *rest, Event.of(annotated(last, guarded, spent)), *trailer]
 
 
 def _plain(content: Any) -> str:
     """Some servers reply with a list of blocks."""
-    return str(message("assistant", content).text)
+    return content if isinstance(content, str) else str(message("assistant", content).text)
 
 
 def _calls(turn: Json) -> list[Json]:
@@ -118,15 +124,18 @@ def _read_call(call: Json) -> tuple[Any, Any, Any]:
     return call.get("id"), tool.get("name"), tool.get("arguments", tool.get("input"))
 
 
-def _released(choice: Json, held: Mapping[str, Hold]) -> Json:
+def _allowed(choice: Json, guarded: Guarded[Any]) -> Json:
     """Return a choice with a message in place of each held call."""
     turn = choice["message"]
-    names = [_read_call(call)[1] for call in _calls(turn)]
-    notes = [hold.message for name, hold in held.items() if name in names]
-    free = [call for call in objects(turn.get("tool_calls")) if _read_call(call)[1] not in held]
-    if notes:
+    calls = _calls(turn)
+    holds = [guarded.hold_on(name, call_id) for call_id, name, _ in map(_read_call, calls)]
+    free = [call for call, hold in zip(calls, holds, strict=True) if not hold]
+    if notes := list(dict.fromkeys(hold.message for hold in holds if hold)):
+        if free and "extra_content" in calls[0]:  # Gemini signs only the first call.
+            free[0] = {"extra_content": calls[0]["extra_content"]} | free[0]
+        text = guarded.safe_text(_plain(turn.get("content")))
         turn = {key: value for key, value in turn.items() if key not in _CALLS}
-        turn["content"] = "\n\n".join(filter(None, [_plain(turn.get("content")), *notes]))
+        turn["content"] = "\n\n".join(filter(None, [text, *notes]))
         turn |= {"tool_calls": free} if free else {}
     return choice | {"message": turn, "finish_reason": "tool_calls" if free else "stop"}
 

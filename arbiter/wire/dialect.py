@@ -13,6 +13,7 @@ from arbiter.decision import Decision
 from arbiter.errors import InputError
 from arbiter.guard.runner import Guarded
 from arbiter.guard.streams import Ending
+from arbiter.intake.replies import parsed_arguments
 
 Json: TypeAlias = dict[str, Any]
 
@@ -73,6 +74,9 @@ class Dialect(Protocol):
     def kind_of(self, event: Event) -> Literal["text", "tool", "other"]:
         """Classify an event of a stream."""
 
+    def text_of(self, event: Event) -> str:
+        """Return the words that an event adds to the reply."""
+
     def assembled(self, events: list[Event]) -> Json:
         """Return the reply that a stream adds up to."""
 
@@ -91,7 +95,8 @@ def message(
     try:
         if role == "assistant":
             parsed = [
-                {"id": i, "name": tool or "", "args": _arguments(text)} for i, tool, text in calls
+                {"id": i, "name": tool or "", "args": parsed_arguments(text)}
+                for i, tool, text in calls
             ]
             return AIMessage(content or "", tool_calls=parsed)
         if role in ("tool", "function"):
@@ -123,16 +128,13 @@ def annotated(reply: Json, guarded: Guarded[Any], spent: object) -> Json:
     return reply | usage | {"arbiter": [decision.to_dict() for decision in guarded.decisions]}
 
 
-def with_decisions(event: Event, decisions: Sequence[Decision]) -> Event:
+def is_chunk(event: Event) -> bool:
+    """Tell a chat's chunk from Azure's filter results, which have no `object` and clients skip."""
+    return "choices" in event.data and event.data.get("object") != ""
+
+
+def with_decisions(events: list[Event], decisions: Sequence[Decision]) -> list[Event]:
     """Put the decisions on a chat's first chunk, from which OpenAI's client builds the whole."""
-    if "choices" not in event.data:
-        return event
-    return Event.of(event.data | {"arbiter": [decision.to_dict() for decision in decisions]})
-
-
-def _arguments(text: Any) -> Json:
-    try:
-        data = json.loads(text) if isinstance(text, str) else text
-    except (ValueError, RecursionError):
-        data = text
-    return data if isinstance(data, dict) else {"input": data}
+    first = next(filter(is_chunk, events), None) if decisions else None
+    listed = {"arbiter": [decision.to_dict() for decision in decisions]}
+    return [Event.of(event.data | listed) if event is first else event for event in events]

@@ -39,7 +39,10 @@ class HttpGuard:
 
     def send(self, request: Request, send: Callable[[Request], Response]) -> Response:
         """Send `request` with `send`, which must return a response that is not read yet."""
-        if (call := self._call(request)) is None:
+        call = self._call(request)
+        if call is None or not (
+            call.keeps_history or self._arbiter.needs_check(call.dialect.messages)
+        ):
             return send(request)
 
         def opened(messages: list[BaseMessage]) -> Response:
@@ -79,7 +82,10 @@ class HttpGuard:
         """`send`, without blocking the event loop. `admit` may refuse a request that has media."""
         read = partial(self._call, request)
         is_small = int(request.headers.get("content-length", 0)) < _READ_AT_A_GLANCE
-        if (call := read() if is_small else await Job(read).finished()) is None:
+        call = read() if is_small else await Job(read).finished()
+        if call is None or not (
+            call.keeps_history or await self._arbiter.aneeds_check(call.dialect.messages)
+        ):
             return await send(request)
         if may_hold_media(call.dialect.messages):
             admit()
@@ -131,8 +137,6 @@ class HttpGuard:
             raise UnsupportedError(
                 "A background response cannot be guarded: its reply comes later."
             )
-        if is_chat and not may_hold_media(dialect.messages):
-            return None
         return _Call(request, dialect, is_streamed=bool(body.get("stream")))
 
 
@@ -155,10 +159,12 @@ class _Call:
     def __init__(self, request: Request, dialect: Dialect, *, is_streamed: bool) -> None:
         self.dialect = dialect
         self.is_streamed = is_streamed
+        self.keeps_history = isinstance(dialect, Responses)
         self.chunks = ChunkFormat(
             dialect.kind_of,
             lambda events: dialect.message_of(dialect.assembled(events)),
             with_decisions,
+            dialect.text_of,
         )
         self._request = request
 

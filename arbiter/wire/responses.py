@@ -16,7 +16,9 @@ from arbiter.intake.parts import may_hold_media
 from arbiter.wire.dialect import Event, Json, annotated, message, objects
 
 _REMEMBERED_BYTES = 128_000_000
-_OWN_CALLS = ("function_call", "custom_tool_call")
+_APPROVAL = "mcp_approval_request"
+_NAMED_CALLS = ("function_call", "custom_tool_call", _APPROVAL)
+_TEXT_DELTA = "response.output_text.delta"
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Responses:
         self._history = replace(past, items=[*past.items, *own], size=past.size + size)
         self._instructions = message("system", body.get("instructions"))
         self._turns = [_read_item(item) for item in self._history.items]
-        is_whole = past.is_whole and all(item.get("type") != "item_reference" for item in own)
+        is_whole = past.is_whole and not any(map(_stands_for_others, self._history.items))
         unseen = [] if is_whole else [message("user", [UNSEEN_HISTORY])]
         self.messages = [self._instructions, *self._turns, *unseen]
         self.is_deferred = bool(body.get("background")) and may_hold_media(self._turns)
@@ -72,7 +74,7 @@ class Responses:
         """Return the request with these messages, or None if it can go as it came."""
         turns = zip(self._history.items, self._turns, messages[1:], strict=False)
         items = [
-            item if new is old or "result" in item else item | {_text_key(item): new.content}
+            item if new is old or "result" in item else _rewritten(item, new.content)
             for item, old, new in turns
         ]
         changes: Json = (
@@ -97,31 +99,35 @@ class Responses:
         blocks: list[Json] = [
             {"type": "text", "text": "\n".join(part.get("text", "") for part in parts)}
         ]
-        calls = [item for item in output if str(item.get("type")).endswith("_call")]
+        ran = (i for i in output if str(i.get("type")).endswith("_call") and not _is_call(i))
         # A second call would also add its turn to a stored conversation.
-        if self._body.get("conversation") or any("call_id" not in item for item in calls):
+        if self._body.get("conversation") or any(ran):
             blocks.append({"type": "server_tool_call", "name": "provider", "args": {}})
-        own = [_read_call(item) for item in calls if "call_id" in item]
+        own = [_read_call(item) for item in output if _is_call(item)]
         return cast("AIMessage", message("assistant", blocks, own))
 
     def finished(self, guarded: Guarded[Json]) -> Json:
         """Return the reply with its decisions and whole usage, and without held tools."""
         reply = guarded.reply
-        if guarded.held:
-            reply = reply | {"output": [_released(item, guarded) for item in reply["output"]]}
+        if guarded.holds:
+            reply = reply | {"output": list(filter(None, _allowed(reply["output"], guarded)))}
         if "id" in reply and self._body.get("store") is not False:
             output, known = reply.get("output") or [], self._history
             size = known.size + len(json.dumps(output))
-            history = History([*known.items, *output], size, known.is_whole, bool(guarded.held))
+            history = History([*known.items, *output], size, known.is_whole, bool(guarded.holds))
             self._histories.keep(reply["id"], history)
         spent = (guarded.discarded or {}).get("usage")
         return annotated(reply, guarded, spent) if guarded.decisions else reply
 
     def kind_of(self, event: Event) -> Literal["text", "tool", "other"]:
         """Classify an event."""
-        if "call_id" in (event.data.get("item") or ()):
+        if _is_call(event.data.get("item") or {}):
             return "tool"
         return "text" if str(event.data.get("type")).endswith(".delta") else "other"
+
+    def text_of(self, event: Event) -> str:
+        """Return the words that an event adds."""
+        return str(event.data.get("delta")) if event.data.get("type") == _TEXT_DELTA else ""
 
     def assembled(self, events: list[Event]) -> Json:
         """Return the reply that a stream ends with or, if it was cut short, its items so far."""
@@ -133,22 +139,18 @@ class Responses:
     def ending(self, ending: Ending[Event]) -> Iterable[Event]:
         """Return the rest of a stream, with the decisions on its final response."""
         guarded, final = ending.guarded, _final(ending.guarded.reply)
-        discarded = self.assembled(guarded.discarded) if guarded.discarded else None
-        whole = self.finished(
-            Guarded(self.assembled(guarded.reply), guarded.decisions, discarded, guarded.held)
+        whole = self.finished(guarded.with_replies(self.assembled))
+        unsent = guarded.safe_chunks(
+            guarded.reply[ending.sent :],
+            self.text_of,
+            lambda event, text: Event.of(event.data | {"delta": text}),
+            lambda event: (event.data.get("output_index"), event.data.get("content_index")),
         )
-        replaced: set[int] = set()
-        rest: list[Event] = []
-        for event in guarded.reply[ending.sent :]:
-            item, place = event.data.get("item") or {}, event.data.get("output_index")
-            if place in replaced:
-                continue
-            if (stand_in := _released(item, guarded)) is not item:
-                replaced.add(event.data["output_index"])
-                rest += _message_events(stand_in, event.data)
-            else:
-                rest.append(Event.of(event.data | {"response": whole}) if event is final else event)
-        return rest
+        rest = [Event.of(e.data | {"response": whole}) if e is final else e for e in unsent]
+        if not guarded.holds:
+            return rest
+        output = self.assembled(guarded.reply).get("output") or []
+        return _as_allowed(rest, output, _allowed(output, guarded), guarded)
 
 
 def _final(events: list[Event]) -> Event | None:
@@ -156,8 +158,27 @@ def _final(events: list[Event]) -> Event | None:
     return next((event for event in reversed(events) if event.data.get("type") in ends), None)
 
 
-def _text_key(item: Json) -> str:
-    return "content" if "role" in item else "output"
+def _stands_for_others(item: Json) -> bool:
+    """A reference needs no type, and a compaction is a summary that only the provider can read."""
+    kind = item.get("type")
+    return kind in ("item_reference", "compaction") or (kind is None and "role" not in item)
+
+
+def _is_call(item: Json) -> bool:
+    """Whether the caller is to run it, or to let the provider run it."""
+    return item.get("type") == _APPROVAL or ("call_id" in item and "output" not in item)
+
+
+def _rewritten(item: Json, content: Any) -> Json:
+    """Return an item with other content, in the forms that this protocol takes."""
+    if isinstance(item.get("output"), dict):
+        return item | {"output": content[0]}
+    kind = "output_text" if item.get("role") == "assistant" else "input_text"
+    if isinstance(content, list):
+        content = [
+            part | {"type": kind} if part.get("type") == "text" else part for part in content
+        ]
+    return item | {"content" if "role" in item else "output": content}
 
 
 def _read_item(item: Json) -> BaseMessage:
@@ -169,25 +190,63 @@ def _read_item(item: Json) -> BaseMessage:
         return message("tool", content, call_id=item.get("call_id"), name=item.get("name"))
     if item.get("type") == "image_generation_call":
         return message("assistant", [item])
-    return message("assistant", "", [_read_call(item)] if "call_id" in item else ())
+    return message("assistant", "", [_read_call(item)] if _is_call(item) else ())
 
 
 def _read_call(item: Json) -> tuple[Any, Any, Any]:
-    name = item.get("name") if item.get("type") in _OWN_CALLS else item.get("type")
-    return item["call_id"], name, item.get("arguments", item.get("input", {}))
+    name = item.get("name") if item.get("type") in _NAMED_CALLS else item.get("type")
+    given = (
+        item[key] for key in ("arguments", "input", "action", "actions", "operation") if key in item
+    )
+    return item.get("call_id") or item.get("id"), name, next(given, {})
 
 
-def _released(item: Json, guarded: Guarded[Any]) -> Json:
-    """Return an output item or, in place of a held call, a message."""
-    if "call_id" not in item or not (hold := guarded.held.get(_read_call(item)[1])):
-        return item
-    return {
-        "type": "message",
-        "id": f"msg_{item['call_id']}",
-        "role": "assistant",
-        "status": "completed",
-        "content": [{"type": "output_text", "text": hold.message, "annotations": []}],
+def _allowed(output: list[Json], guarded: Guarded[Any]) -> list[Json | None]:
+    """Return each item as it may go out: a held call as a message, and its reasoning not at all."""
+    found: list[Json | None] = []
+    hold = None
+    for item in reversed(output):
+        if hold and item.get("type") == "reasoning":  # It would be refused without its call.
+            found.append(None)
+            continue
+        call_id, name, _ = _read_call(item)
+        if hold := guarded.hold_on(name, call_id) if _is_call(item) else None:
+            part = {"type": "output_text", "text": hold.message, "annotations": []}
+            message_id = {"type": "message", "id": f"msg_{call_id}", "role": "assistant"}
+            found.append(message_id | {"status": "completed", "content": [part]})
+        else:
+            found.append(_with_safe_text(item, guarded))
+    return found[::-1]
+
+
+def _as_allowed(
+    events: list[Event], output: list[Json], allowed: list[Json | None], guarded: Guarded[Any]
+) -> Iterator[Event]:
+    """Yield the events of the allowed items. One that has begun to go out keeps its place."""
+    opened = {
+        e.data.get("output_index")
+        for e in events
+        if e.data.get("type") == "response.output_item.added"
     }
+    dropped = [at for at, item in enumerate(allowed) if item is None and at in opened]
+    for event in events:
+        if (at := event.data.get("output_index")) is None or at >= len(output):
+            yield event
+            continue
+        data = event.data | {"output_index": at - sum(other < at for other in dropped)}
+        if not (_is_call(output[at]) and allowed[at] != output[at]):
+            yield from [] if at in dropped else [Event.of(_with_safe_text(data, guarded))]
+        elif event.data.get("type") == "response.output_item.added":
+            yield from _message_events(allowed[at] or {}, data)
+
+
+def _with_safe_text(node: Any, guarded: Guarded[Any]) -> Any:
+    if isinstance(node, list):
+        return [_with_safe_text(inner, guarded) for inner in node]
+    if not isinstance(node, dict) or _is_call(node):
+        return node
+    text = {"text": guarded.safe_text(node["text"])} if isinstance(node.get("text"), str) else {}
+    return {key: _with_safe_text(inner, guarded) for key, inner in node.items()} | text
 
 
 def _message_events(item: Json, like: Json) -> Iterator[Event]:

@@ -4,25 +4,32 @@ from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator, 
 from contextlib import aclosing, closing
 from typing import Any, Literal, Self
 
-from langchain_core.language_models import LanguageModelInput
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.messages.utils import message_chunk_to_message
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
-from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables import (
+    Runnable,
+    RunnableBinding,
+    RunnableConfig,
+    RunnableParallel,
+    RunnableSequence,
+)
 from pydantic import Field
 
 from arbiter import Arbiter, ChunkFormat, Ending, Guarded
 from arbiter_langchain.own_callbacks import Handlers, listed, shows_tokens, with_own_handlers
-from arbiter_langchain.replies import annotated, without_held
+from arbiter_langchain.replies import annotated, as_structured, final_refusals, without_held
 from arbiter_langchain.subjects import LoggedChatModel, taken_subject
+from arbiter_langchain.thinking import without_stale_thinking
 
 # The wrapper's run stands for the inner ones, which must reach no stream and no usage counter.
 _UNOBSERVED: RunnableConfig = {"callbacks": []}
 
 
 class GuardedChatModel(LoggedChatModel):
-    """Checks each call that holds both media and written context.
+    """Checks the notes in each call that holds media, and the arguments in its reply.
 
     Decisions are in the reply's `response_metadata["arbiter"]`. A call to a held tool is replaced
     by text that says why.
@@ -34,6 +41,8 @@ class GuardedChatModel(LoggedChatModel):
     model: Runnable[LanguageModelInput, AIMessage]
     arbiter: Arbiter = Field(exclude=True)
     streaming: bool = False
+    is_structured: bool = False
+    """Whether its tool calls only carry a structured answer."""
 
     def __init__(
         self,
@@ -64,6 +73,40 @@ class GuardedChatModel(LoggedChatModel):
         kwargs.pop("ls_structured_output_format", None)
         return self.model_copy(update={"model": self.model.bind_tools(tools, **kwargs)})  # type: ignore[attr-defined]
 
+    def with_structured_output(
+        self, schema: Any, *, include_raw: bool = False, **kwargs: Any
+    ) -> Runnable[LanguageModelInput, Any]:
+        """Have the wrapped model set it up in its own way, and keep the guard around that."""
+        if hasattr(self.model, "with_structured_output"):
+            chain = self.model.with_structured_output(schema, include_raw=include_raw, **kwargs)
+            first, *rest = getattr(chain, "steps", [None])
+            inner = first.steps__.get("raw") if isinstance(first, RunnableParallel) else first
+            if isinstance(inner, RunnableBinding | BaseChatModel):
+                guarded = self.model_copy(update={"model": inner, "is_structured": True})
+                return RunnableSequence(
+                    RunnableParallel(raw=guarded) if include_raw else guarded, *rest
+                )
+        own = self.model_copy(update={"is_structured": True})
+        return BaseChatModel.with_structured_output(own, schema, include_raw=include_raw)
+
+    def with_fallbacks(self, fallbacks: Sequence[Any], **options: Any) -> Self:  # type: ignore[override]
+        """Put the fallbacks inside the guard, where none can answer a call that it refuses."""
+        inner = [each.model if isinstance(each, GuardedChatModel) else each for each in fallbacks]
+        return self.model_copy(update={"model": self.model.with_fallbacks(inner, **options)})
+
+    def with_retry(self, **options: Any) -> Self:
+        """Retry the wrapped model, and never a refusal."""
+        return self.model_copy(update={"model": self.model.with_retry(**options)})
+
+    def _as_checked(self, reply: AIMessage) -> AIMessage:
+        return as_structured(reply, reply.tool_calls if self.is_structured else ())
+
+    @property
+    def _format(self) -> ChunkFormat[AIMessageChunk]:
+        return ChunkFormat(
+            kind_of, lambda all_: self._as_checked(_whole(all_)), text_of=lambda c: c.text
+        )
+
     def _generate(
         self,
         messages: list[BaseMessage],
@@ -74,9 +117,12 @@ class GuardedChatModel(LoggedChatModel):
         subject = taken_subject(run_manager, kwargs)
 
         def call(sent: list[BaseMessage], _: object) -> AIMessage:
-            return self.model.invoke(sent, _UNOBSERVED, stop=stop, **kwargs)
+            return self.model.invoke(
+                without_stale_thinking(messages, sent), _UNOBSERVED, stop=stop, **kwargs
+            )
 
-        return _result(self.arbiter.guard(messages, call, lambda reply: reply, subject))
+        with final_refusals():
+            return _result(self.arbiter.guard(messages, call, self._as_checked, subject))
 
     async def _agenerate(
         self,
@@ -88,9 +134,12 @@ class GuardedChatModel(LoggedChatModel):
         subject = taken_subject(run_manager, kwargs)
 
         async def call(sent: list[BaseMessage], _: object) -> AIMessage:
-            return await self.model.ainvoke(sent, _UNOBSERVED, stop=stop, **kwargs)
+            return await self.model.ainvoke(
+                without_stale_thinking(messages, sent), _UNOBSERVED, stop=stop, **kwargs
+            )
 
-        return _result(await self.arbiter.aguard(messages, call, lambda reply: reply, subject))
+        with final_refusals():
+            return _result(await self.arbiter.aguard(messages, call, self._as_checked, subject))
 
     def _stream(
         self,
@@ -102,9 +151,15 @@ class GuardedChatModel(LoggedChatModel):
         subject = taken_subject(run_manager, kwargs)
 
         def chunks(sent: list[BaseMessage]) -> Generator[AIMessageChunk, None, None]:
-            yield from map(_as_chunk, self.model.stream(sent, _UNOBSERVED, stop=stop, **kwargs))
+            yield from map(
+                _as_chunk,
+                self.model.stream(
+                    without_stale_thinking(messages, sent), _UNOBSERVED, stop=stop, **kwargs
+                ),
+            )
 
-        with closing(self.arbiter.guard_stream(messages, chunks, _FORMAT, subject)) as items:
+        items = self.arbiter.guard_stream(messages, chunks, self._format, subject)
+        with closing(items), final_refusals():
             for item in items:
                 yield from _generations(item)
 
@@ -118,15 +173,18 @@ class GuardedChatModel(LoggedChatModel):
         subject = taken_subject(run_manager, kwargs)
 
         async def chunks(sent: list[BaseMessage]) -> AsyncGenerator[AIMessageChunk, None]:
-            async for chunk in self.model.astream(sent, _UNOBSERVED, stop=stop, **kwargs):
+            async for chunk in self.model.astream(
+                without_stale_thinking(messages, sent), _UNOBSERVED, stop=stop, **kwargs
+            ):
                 yield _as_chunk(chunk)
 
         async with aclosing(
-            self.arbiter.aguard_stream(messages, chunks, _FORMAT, subject)
+            self.arbiter.aguard_stream(messages, chunks, self._format, subject)
         ) as items:
-            async for item in items:
-                for generation in _generations(item):
-                    yield generation
+            with final_refusals():
+                async for item in items:
+                    for generation in _generations(item):
+                        yield generation
 
 
 def kind_of(chunk: object) -> Literal["text", "tool", "other"]:
@@ -140,11 +198,8 @@ def _whole(chunks: list[AIMessageChunk]) -> AIMessage:
     return message_chunk_to_message(add_ai_message_chunks(AIMessageChunk(content=""), *chunks))  # type: ignore[return-value]
 
 
-_FORMAT = ChunkFormat(kind_of, _whole)
-
-
 def _result(guarded: Guarded[AIMessage]) -> ChatResult:
-    reply = annotated(without_held(guarded.reply, guarded.held), guarded, guarded.discarded)
+    reply = annotated(without_held(guarded.reply, guarded), guarded, guarded.discarded)
     return ChatResult(generations=[ChatGeneration(message=reply)])
 
 
@@ -159,9 +214,9 @@ def _generations(item: AIMessageChunk | Ending[AIMessageChunk]) -> list[ChatGene
     if not isinstance(item, Ending):
         return [ChatGenerationChunk(message=item)]
     guarded, rest = item.guarded, item.guarded.reply[item.sent :]
-    if guarded.held:
-        rest = [_as_chunk(without_held(_whole(rest), guarded.held))]
-    if guarded.decisions:
+    if guarded.holds:
+        rest = [_as_chunk(without_held(_whole(rest), guarded))]
+    if guarded.decisions or guarded.is_edited:
         last = rest.pop() if rest else AIMessageChunk(content="")
         rest.append(
             annotated(last, guarded, _whole(guarded.discarded) if guarded.discarded else None)

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from langchain_core.messages import ToolCall
 from langchain_core.runnables.config import ensure_config
 from langgraph.types import interrupt
+from pydantic_core import to_json
 
 from arbiter import AuditLog, Hold
 
@@ -23,13 +25,21 @@ class Resolution:
     reviewer: str
     note: str
 
-    def record(self, log: AuditLog, decisions: Sequence[Mapping[str, Any]]) -> None:
-        """Append it to the log, once, however often LangGraph replays the step."""
-        verdict = "released" if self.is_released else "refused"
-        for decision in decisions:
-            known = [(r.verdict, r.reviewer) for r in log.reviews(decision["id"])[-1:]]
-            if known != [(verdict, self.reviewer)]:
-                log.review(decision["id"], verdict, reviewer=self.reviewer, note=self.note)  # type: ignore[arg-type]
+    def record(
+        self, log: AuditLog, decisions: Sequence[Mapping[str, Any]], calls: Sequence[ToolCall]
+    ) -> str | None:
+        """Log it and spend a release. Return why the calls may not go ahead, unless they may."""
+        verdict: Literal["released", "refused"] = "released" if self.is_released else "refused"
+        ids = [decision["id"] for decision in decisions]
+        for each in ids:  # Once, however often LangGraph replays the step.
+            if [(r.verdict, r.reviewer) for r in log.reviews(each)[-1:]] != [
+                (verdict, self.reviewer)
+            ]:
+                log.review(each, verdict, reviewer=self.reviewer, note=self.note)
+        if not self.is_released:
+            return f"{self.reviewer} has refused to release it. {self.note}".strip()
+        made = "\n".join(f"{call['name']}({to_json(call['args']).decode()})" for call in calls)
+        return None if log.use_release(ids, made) else "Its release has been used already."
 
 
 def can_ask() -> bool:

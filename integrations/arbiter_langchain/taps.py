@@ -16,7 +16,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, LLMResult
 from langchain_core.runnables.config import ensure_config, patch_config, var_child_runnable_config
 
-from arbiter import Sieve, Valve
+from arbiter import Guarded, Sieve, Valve
 from arbiter_langchain.guarded_model import kind_of
 from arbiter_langchain.own_callbacks import TOKEN_EVENTS, shows_tokens, with_own_handlers
 
@@ -43,6 +43,23 @@ class _Event:
         chunk = getattr(self.options.get("chunk"), "message", None)
         return kind_of(chunk) if chunk is not None else "text"
 
+    @property
+    def text(self) -> str:
+        if self.name == "on_stream_event":
+            return str((self.arguments[0].get("delta") or {}).get("text", ""))
+        if self.name != "on_llm_new_token":
+            return ""
+        chunk = self.options.get("chunk")
+        return str(chunk.message.text if chunk else [*self.arguments, self.options.get("token")][0])
+
+    def with_text(self, text: str) -> "_Event":
+        if self.name == "on_stream_event":
+            event = self.arguments[0]
+            return replace(self, arguments=(event | {"delta": event["delta"] | {"text": text}},))
+        old = self.options.get("chunk")
+        chunk = old and ChatGenerationChunk(message=AIMessageChunk(content=text, id=old.message.id))
+        return replace(self, arguments=(), options=self.options | {"token": text, "chunk": chunk})
+
 
 class Tap:
     """The stream events of one model call, passed on as its valve allows."""
@@ -50,7 +67,8 @@ class Tap:
     def __init__(self, valve: Valve, *, is_async: bool) -> None:
         self._valve = valve
         self._is_async = is_async
-        self._sieve = Sieve[_Event](lambda event: event.kind)
+        self._sieve = Sieve[_Event](lambda event: event.kind, self._text_once, valve)
+        self._first_reader: BaseCallbackHandler | None = None
 
     @contextmanager
     def installed(self, model: Any) -> Iterator[Any]:
@@ -67,13 +85,19 @@ class Tap:
         finally:
             var_child_runnable_config.reset(token)
 
-    def finish(self, reply: AIMessage, extra: AIMessageChunk) -> None:
+    def finish(self, reply: AIMessage, extra: AIMessageChunk, guarded: Guarded[Any]) -> None:
         """Pass on the rest of the reply that stands, with `extra` as its last chunk."""
-        self._send(self._rest(reply, extra))
+        self._send(self._rest(reply, extra, guarded))
 
-    async def afinish(self, reply: AIMessage, extra: AIMessageChunk) -> None:
+    async def afinish(self, reply: AIMessage, extra: AIMessageChunk, guarded: Guarded[Any]) -> None:
         """`finish`, on an event loop."""
-        await self._asend(self._rest(reply, extra))
+        await self._asend(self._rest(reply, extra, guarded))
+
+    def _text_once(self, event: _Event) -> str:
+        """Each handler is sent every token."""
+        if event.text and self._first_reader is None:
+            self._first_reader = event.handler
+        return event.text if event.handler is self._first_reader else ""
 
     def _tapped(self, handler: BaseCallbackHandler) -> BaseCallbackHandler:
         feeds_stream = hasattr(handler, "tap_output_aiter")
@@ -118,10 +142,19 @@ class Tap:
                 [event.handler], event.name, None, *event.arguments, **event.options
             )
 
-    def _rest(self, reply: AIMessage, extra: AIMessageChunk) -> list[_Event]:
+    def _rest(self, reply: AIMessage, extra: AIMessageChunk, guarded: Guarded[Any]) -> list[_Event]:
         tokens = {id(e.handler): e for e in self._sieve.chunks if e.name == "on_llm_new_token"}
         rest = []
-        for event in self._sieve.release():
+        unsent = guarded.safe_chunks(
+            self._sieve.release(), lambda e: e.text, _Event.with_text, lambda e: id(e.handler)
+        )
+        for event in unsent:
+            if event.name == "on_stream_event" and "text" in (
+                event.arguments[0].get("content") or ()
+            ):
+                block = event.arguments[0]["content"]
+                whole = {"content": block | {"text": guarded.safe_text(block["text"])}}
+                event = replace(event, arguments=(event.arguments[0] | whole,))
             if (
                 event.name == "on_llm_end"
                 and event.arguments[0].generations[0][0].message.id == reply.id

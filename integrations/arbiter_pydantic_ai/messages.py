@@ -1,6 +1,6 @@
 """Pydantic AI's messages as Arbiter takes them, and back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +10,7 @@ from pydantic_ai import messages as pai
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_core import to_json
 
-from arbiter import Guarded
+from arbiter import Guarded, Hold
 
 _ROLES = {
     "system-prompt": "system",
@@ -18,6 +18,15 @@ _ROLES = {
     "text": "assistant",
     "file": "assistant",
 }
+
+
+_ADDRESSES = {
+    "image-url": "image",
+    "audio-url": "audio",
+    "video-url": "video",
+    "document-url": "file",
+}
+_OUTPUT_TOOL = "final_result"
 
 
 class Request:
@@ -30,12 +39,12 @@ class Request:
         self._instructions = parameters.instruction_parts or (
             [pai.InstructionPart(last.instructions)] if last and last.instructions else []
         )
-        parts: list[Any] = [*self._instructions, *(part for turn in history for part in turn.parts)]
+        parts: list[Any] = [*self._instructions]
+        for turn in history:  # A response stands for its calls and its decisions.
+            parts += [*turn.parts, turn] if isinstance(turn, pai.ModelResponse) else turn.parts
         self._read = [(part, message) for part in parts if (message := _message(part))]
         self.messages = [message for _, message in self._read]
-        for turn in history:  # Decisions that a person may since have released.
-            if cited := (turn.metadata or {}).get("arbiter"):
-                self.messages.append(AIMessage("", response_metadata={"arbiter": cited}))
+        self.conversation = last.conversation_id if last else None
 
     def with_messages(
         self, messages: Sequence[BaseMessage]
@@ -48,23 +57,28 @@ class Request:
         }
         if not edits:
             return self._history, self._parameters
-        history: list[Any] = [
-            replace(m, parts=[edits.get(id(p), p) for p in m.parts]) for m in self._history
-        ]
+        history: list[Any] = []
+        is_changed = False
+        for turn in self._history:
+            is_changed |= any(id(part) in edits for part in turn.parts)
+            history.append(replace(turn, parts=[edits.get(id(p), p) for p in turn.parts]))
+            if is_changed and isinstance(turn, pai.ModelResponse):
+                # Given its id, the model would send only what follows it, and none of the edit.
+                history[-1].provider_response_id = None
         instructions = [edits.get(id(part), part) for part in self._instructions]
         return history, replace(self._parameters, instruction_parts=instructions or None)
 
 
-def message_of(response: pai.ModelResponse) -> AIMessage:
-    """Read a reply."""
-    blocks: list[Any] = [{"type": "text", "text": response.text or ""}]
-    if any(isinstance(part, pai.NativeToolCallPart) for part in response.parts):
+def message_of(response: pai.ModelResponse, settings: Mapping[str, Any] | None) -> AIMessage:
+    """Read a reply. Its structured output is no call, since nothing runs it."""
+    outputs = [call for call in response.tool_calls if call.tool_name.startswith(_OUTPUT_TOOL)]
+    text = "\n".join(filter(None, [response.text, *(call.args_as_json_str() for call in outputs)]))
+    blocks: list[Any] = [{"type": "text", "text": text}]
+    # A conversation that the provider stores would keep the note, and gain a second turn.
+    is_stored = (settings or {}).get("openai_conversation_id")
+    if is_stored or any(isinstance(part, pai.NativeToolCallPart) for part in response.parts):
         blocks.append({"type": "server_tool_call", "name": "provider", "args": {}})
-    calls = [
-        {"id": c.tool_call_id, "name": c.tool_name, "args": c.args_as_dict()}
-        for c in response.tool_calls
-    ]
-    return AIMessage(blocks, tool_calls=calls)
+    return AIMessage(blocks, tool_calls=_calls(c for c in response.tool_calls if c not in outputs))
 
 
 def finished(guarded: Guarded[pai.ModelResponse]) -> pai.ModelResponse:
@@ -74,15 +88,45 @@ def finished(guarded: Guarded[pai.ModelResponse]) -> pai.ModelResponse:
         return reply
     return replace(
         reply,
-        parts=[
-            pai.TextPart(guarded.held[part.tool_name].message)
-            if isinstance(part, pai.ToolCallPart) and part.tool_name in guarded.held
-            else part
-            for part in reply.parts
-        ],
+        parts=list(_allowed(reply.parts, guarded)),
+        # The provider's copy still has a held call, so the next request must not continue it.
+        provider_response_id=None if guarded.holds else reply.provider_response_id,
         usage=reply.usage + guarded.discarded.usage if guarded.discarded else reply.usage,
         metadata={**(reply.metadata or {}), "arbiter": [d.to_dict() for d in guarded.decisions]},
     )
+
+
+def hold_on(part: object, guarded: Guarded[Any]) -> Hold | None:
+    """Return the hold on a part, if it is a call that may not run."""
+    is_call = isinstance(part, pai.ToolCallPart)
+    return guarded.hold_on(part.tool_name, part.tool_call_id) if is_call else None  # type: ignore[attr-defined]
+
+
+def _allowed(
+    parts: Sequence[pai.ModelResponsePart], guarded: Guarded[Any]
+) -> Iterator[pai.ModelResponsePart]:
+    signed = None
+    for at, part in enumerate(parts):
+        if isinstance(part, pai.ThinkingPart):
+            # OpenAI refuses a reasoning item that the item after it does not follow.
+            after = next((p for p in parts[at:] if not isinstance(p, pai.ThinkingPart)), None)
+            if not ((part.id or "").startswith("rs_") and hold_on(after, guarded)):
+                yield part
+        elif hold := hold_on(part, guarded):
+            signed = signed or part.provider_details
+            yield pai.TextPart(hold.message)
+        elif isinstance(part, pai.TextPart):
+            yield replace(part, content=guarded.safe_text(part.content))
+        elif isinstance(part, pai.ToolCallPart) and signed and not part.provider_details:
+            # Gemini signs only the first call.
+            yield replace(part, provider_details=signed, provider_name=guarded.reply.provider_name)
+            signed = None
+        else:
+            yield part
+
+
+def _calls(parts: Iterable[pai.ToolCallPart]) -> list[dict[str, Any]]:
+    return [{"id": c.tool_call_id, "name": c.tool_name, "args": c.args_as_dict()} for c in parts]
 
 
 def _items(part: Any) -> list[Any]:
@@ -91,6 +135,9 @@ def _items(part: Any) -> list[Any]:
 
 
 def _message(part: Any) -> BaseMessage | None:
+    if isinstance(part, pai.ModelResponse):
+        cited = {"arbiter": (part.metadata or {}).get("arbiter", ())}
+        return AIMessage("", tool_calls=_calls(part.tool_calls), response_metadata=cited)
     if isinstance(part, pai.BaseToolReturnPart):
         blocks = [_block(item) for item in _items(part)]
         return ToolMessage(
@@ -114,8 +161,8 @@ def _block(item: Any) -> str | dict[str, Any]:
             "mime_type": item.media_type,
             "extras": item.vendor_metadata,
         }
-    if isinstance(item, pai.FileUrl):
-        return {"type": "audio" if isinstance(item, pai.AudioUrl) else "image", "url": item.url}
+    if isinstance(item, pai.ImageUrl | pai.AudioUrl | pai.VideoUrl | pai.DocumentUrl):
+        return {"type": _ADDRESSES[item.kind], "url": item.url, "extras": item.vendor_metadata}
     if isinstance(item, pai.UploadedFile):
         return {"type": "file", "file_id": item.file_id}
     if isinstance(item, pai.TextContent):

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 from langchain_core.messages import BaseMessage
@@ -13,15 +14,15 @@ from pydantic_ai.models import KnownModelName, Model, ModelRequestParameters, St
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
-from arbiter import Arbiter, ChunkFormat, Ending, Guarded, may_hold_media
-from arbiter_pydantic_ai.messages import Request, finished, message_of
+from arbiter import Arbiter, ChunkFormat, Ending, labelled
+from arbiter_pydantic_ai.messages import Request, finished, hold_on, message_of
 
 _Chunk: TypeAlias = pai.PartStartEvent | pai.PartDeltaEvent | pai.ModelResponse
 """A stream's events, and last of all the response that they add up to."""
 
 
 class ArbiterModel(WrapperModel):
-    """Checks each request that holds both media and written context.
+    """Checks the notes in each request that holds media, and the arguments in its reply.
 
     Decisions are in the response's `metadata["arbiter"]`. A call to a held tool is replaced by
     text that says why. Batch requests are not guarded.
@@ -49,7 +50,9 @@ class ArbiterModel(WrapperModel):
             history, parameters = request.with_messages(sent)
             return await self.wrapped.request(history, model_settings, parameters)
 
-        return finished(await self.arbiter.aguard(request.messages, call, message_of))
+        read = partial(message_of, settings=self._settings_with(model_settings))
+        with labelled(conversation=request.conversation):
+            return finished(await self.arbiter.aguard(request.messages, call, read))
 
     @asynccontextmanager
     async def request_stream(
@@ -76,14 +79,21 @@ class ArbiterModel(WrapperModel):
 
         # Every stream is opened before the first item, and so is closed by the task that opened it.
         async with AsyncExitStack() as stack:
-            if not may_hold_media(request.messages):
-                yield await open_stream(request.messages)
-                return
-            form = ChunkFormat(_kind_of, lambda reply: message_of(_response(reply)))
-            async with aclosing(
-                self.arbiter.aguard_stream(request.messages, chunks, form)
-            ) as items:
-                yield _GuardedStream(await anext(items), items, opened[-1])
+            settings = self._settings_with(model_settings)
+            form = ChunkFormat(
+                _kind_of, lambda all_: message_of(_response(all_), settings), text_of=_text_of
+            )
+            with labelled(conversation=request.conversation):
+                is_checked = await self.arbiter.aneeds_check(request.messages)
+                items = self.arbiter.aguard_stream(request.messages, chunks, form)
+            async with aclosing(items):
+                if is_checked:
+                    yield _GuardedStream(await anext(items), items, opened[-1])
+                else:
+                    yield await open_stream(request.messages)
+
+    def _settings_with(self, own: ModelSettings | None) -> dict[str, Any]:
+        return {**(self.wrapped.settings or {}), **(own or {})}
 
 
 def _kind_of(chunk: _Chunk) -> Literal["text", "tool", "other"]:
@@ -91,6 +101,20 @@ def _kind_of(chunk: _Chunk) -> Literal["text", "tool", "other"]:
         return "other"
     is_call = isinstance(chunk, pai.PartStartEvent) and isinstance(chunk.part, pai.ToolCallPart)
     return "tool" if is_call else "text"
+
+
+def _text_of(chunk: _Chunk) -> str:
+    if isinstance(chunk, pai.PartStartEvent) and isinstance(chunk.part, pai.TextPart):
+        return chunk.part.content
+    if isinstance(chunk, pai.PartDeltaEvent) and isinstance(chunk.delta, pai.TextPartDelta):
+        return chunk.delta.content_delta
+    return ""
+
+
+def _with_text(chunk: Any, text: str) -> Any:
+    if isinstance(chunk, pai.PartStartEvent):
+        return replace(chunk, part=pai.TextPart(text))
+    return replace(chunk, delta=pai.TextPartDelta(text))
 
 
 def _response(chunks: list[_Chunk]) -> pai.ModelResponse:
@@ -117,19 +141,13 @@ class _GuardedStream(StreamedResponse):
                 yield item
             item = await anext(self._rest)
         guarded = item.guarded
-        discarded = _response(guarded.discarded) if guarded.discarded else None
-        final = finished(
-            Guarded(_response(guarded.reply), guarded.decisions, discarded, guarded.held)
-        )
+        final = finished(guarded.with_replies(_response))
         held: set[int] = set()
-        for event in guarded.reply[item.sent :]:
-            if isinstance(event, pai.ModelResponse) or event.index in held:
+        unsent = [e for e in guarded.reply[item.sent :] if not isinstance(e, pai.ModelResponse)]
+        for event in guarded.safe_chunks(unsent, _text_of, _with_text, lambda each: each.index):
+            if event.index in held:
                 continue
-            if (
-                isinstance(event, pai.PartStartEvent)
-                and isinstance(event.part, pai.ToolCallPart)
-                and (hold := guarded.held.get(event.part.tool_name))
-            ):
+            if isinstance(event, pai.PartStartEvent) and (hold := hold_on(event.part, guarded)):
                 held.add(event.index)
                 event = replace(event, part=pai.TextPart(hold.message))
             self._parts_manager.apply_event(event)

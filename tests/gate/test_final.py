@@ -4,14 +4,25 @@ from hypothesis import strategies as st
 from arbiter import Outcome
 from arbiter.gate.final import Actions, Events, final_verdict
 from arbiter.gate.verdict import Verdict
+from tests.fakes import account
 
 CAUSE = st.none() | st.just("it broke")
-JUDGED = st.builds(Verdict, outcome=st.sampled_from(Outcome), reason=st.just("A; b."))
+ANSWER = st.sampled_from(["yes", "no"])
+JUDGED = st.builds(
+    Verdict,
+    outcome=st.sampled_from(Outcome),
+    reason=st.just("A; b."),
+    answer=ANSWER,
+    media_answer=ANSWER,
+    is_firm=st.booleans(),
+    testimony=st.just(account()),
+)
 ACTIONS = st.builds(
     Actions,
     on_conflict=st.sampled_from(["repair", "annotate", "hold", "block"]),
     on_unresolved=st.sampled_from(["annotate", "hold", "block"]),
     holds=st.just(("close",)),
+    presumes=st.none() | ANSWER,
 )
 EVENTS = st.builds(
     Events, failure=CAUSE, unrepaired=CAUSE, suspect_tools=st.sampled_from([(), ("refund",)])
@@ -19,14 +30,14 @@ EVENTS = st.builds(
 
 
 @given(JUDGED, ACTIONS, EVENTS)
-def test_a_tool_runs_only_if_its_check_ended_in_agreement_or_a_winning_source(
+def test_a_tool_runs_only_if_firm_evidence_or_a_winning_source_is_as_it_presumes(
     judged, actions, events
 ):
     verdict = final_verdict("Open?", judged, actions, events)
     is_clean = not events.failure and not events.unrepaired
-    assert ("close" not in verdict.holds) == (
-        is_clean and judged.outcome in ("agreed", "text_wins")
-    )
+    stands = {"agreed": judged.is_firm and judged.media_answer, "text_wins": judged.answer}
+    presumed = [actions.presumes] if actions.presumes else ["yes", "no"]
+    assert ("close" not in verdict.holds) == (is_clean and stands.get(judged.outcome) in presumed)
     assert ("refund" in verdict.holds) == bool(events.suspect_tools)
     assert (verdict.outcome == "unchecked") >= bool(events.failure)
 

@@ -120,7 +120,7 @@ def test_an_argument_is_checked_although_the_question_is_about_something_else():
     )
     assert (guarded.reply.tool_calls[0]["args"], outcomes(guarded)) == (
         {"amount": 900},
-        ["agreed", "media_wins"],
+        ["agreed", "media_wins", "agreed"],
     )
 
 
@@ -128,7 +128,11 @@ def test_a_call_that_ran_the_providers_tools_is_not_repeated_and_its_bad_argumen
     reply = call("refund", amount=500)
     reply.content = [{"type": "server_tool_call", "name": "search", "args": {}, "id": "s"}]
     guarded, requests = guard(scripted(), ticket("They want back 500."), lambda _: reply)
-    assert (len(requests), outcomes(guarded), list(guarded.held)) == (1, ["unresolved"], ["refund"])
+    assert (len(requests), guarded.decisions.outcome, list(guarded.held)) == (
+        1,
+        "unresolved",
+        ["refund"],
+    )
 
 
 def test_context_that_says_nothing_of_the_media_is_out_of_scope_and_never_agreed():
@@ -164,10 +168,11 @@ def test_a_persons_release_covers_that_conflict_of_that_subject_and_no_other():
     cited = [AIMessage(hold.message), HumanMessage("Try again.")]
     assert held([*ticket(), *cited])
     arbiter.log.review(hold.decisions[0].id, "released", reviewer="reviewer-a")
-    assert not held([*ticket(), *cited])
     assert held([*ticket(), *cited], "case-2")
     assert held([*ticket("It is shut."), *cited])
     assert held([HumanMessage([block(photo(7)), text("The gate is closed.")]), *cited])
+    assert held([*ticket(), HumanMessage(hold.message), *cited])
+    assert not held([*ticket(), *cited])
 
 
 def test_a_check_past_its_deadline_is_an_error():
@@ -215,7 +220,7 @@ def test_a_decorated_function_runs_once_without_the_false_statement_or_not_at_al
         return "closed"
 
     assert refund(PHOTO, "Be kind. They want back 500.", 900) == ("Be kind.", 900)
-    assert [decision.outcome for decision in seen] == ["agreed", "media_wins"]
+    assert [decision.outcome for decision in seen] == ["agreed", "media_wins", "agreed"]
     with pytest.raises(RefusedError, match="refund was not run"):
         refund(PHOTO, note="They want back 500.", amount=500)
     assert asyncio.run(close_incident(PHOTO, "The gate is open.")) == "closed"
@@ -242,7 +247,7 @@ def test_a_second_reply_that_does_not_come_over_is_no_repair():
         ticket("They want back 500."),
         lambda sent: call("refund", amount=500 if "back 500" in sent else 50),
     )
-    assert (outcomes(guarded), list(guarded.held)) == (["unresolved"], ["refund"])
+    assert (guarded.decisions.outcome, list(guarded.held)) == ("unresolved", ["refund"])
     request = ticket(task="Does the photo match the claim?")
     guarded, _ = guard(scripted(), request, lambda sent: AIMessage(f"It matches, {len(sent)}."))
     assert outcomes(guarded) == ["unresolved"]
@@ -253,8 +258,26 @@ def test_a_decorated_function_reads_typed_arguments_and_can_be_released():
     refund = arbiter.guarded()(lambda media, context, amount: amount)
     with pytest.raises(RefusedError) as raised:
         refund(PHOTO, "They want back 500.", Decimal(500))
-    arbiter.log.review(held := raised.value.decisions[0].id, "released", reviewer="reviewer-a")
-    assert refund(PHOTO, ["They want back 500.", f"Released: {held}"], 500) == 500
+    arbiter.log.review(raised.value.decisions[0].id, "released", reviewer="reviewer-a")
+    with pytest.raises(RefusedError):
+        refund(photo(7), "They want back 500.", Decimal(500))
+    assert refund(PHOTO, "They want back 500.", Decimal(500)) == 500
+    with pytest.raises(RefusedError):
+        refund(PHOTO, "They want back 500.", Decimal(500))
+
+
+@pytest.mark.parametrize("note", ["", None, []])
+def test_a_decorated_function_is_held_without_any_note(note):
+    arbiter = scripted(checks=[CHECKS[0] | {"presumes": "no"}])
+
+    @arbiter.guarded()
+    def close_incident(media, context):
+        return "closed"
+
+    with pytest.raises(RefusedError):
+        close_incident(PHOTO, note)
+    with pytest.raises(RefusedError):
+        scripted().guarded()(lambda media, context, amount: amount)(PHOTO, note, 500)
 
 
 def test_in_shadow_a_decorated_function_is_neither_stopped_nor_changed():
@@ -269,11 +292,9 @@ def test_in_shadow_a_decorated_function_is_neither_stopped_nor_changed():
 
 @pytest.mark.parametrize(
     ("presumes", "note", "is_held"),
-    [("no", "All is well.", True), ("yes", "All is well.", False), ("no", "It is open.", False)],
+    [("no", "All is well.", True), ("yes", "All is well.", False), ("no", "It is open.", True)],
 )
-def test_a_tool_is_held_by_media_that_it_does_not_expect_and_no_text_mentions(
-    presumes, note, is_held
-):
+def test_a_tool_is_held_by_media_that_it_does_not_expect(presumes, note, is_held):
     arbiter = scripted(checks=[CHECKS[0] | {"presumes": presumes}])
     guarded, requests = guard(arbiter, ticket(note), lambda _: call("close_incident"))
     assert (bool(guarded.held), outcomes(guarded), len(requests)) == (is_held, ["agreed"], 1)
@@ -285,6 +306,8 @@ def test_a_person_can_release_a_tool_that_an_unreadable_attachment_holds():
     (decision,) = guard(arbiter, messages, lambda _: call("close_it"))[0].held["close_it"].decisions
     arbiter.log.review(decision.id, "released", reviewer="reviewer-a")
     later = [*messages, AIMessage(f"Held: {decision.id}"), HumanMessage("Try again.")]
+    other = HumanMessage([{"type": "file", "file_id": "file-2"}])
+    assert guard(arbiter, [*later, other], lambda _: call("close_it"))[0].held
     assert not guard(arbiter, later, lambda _: call("close_it"))[0].held
 
 
@@ -321,7 +344,7 @@ def test_the_models_own_reply_is_no_claim_unless_it_echoes_one():
 def test_a_holds_message_is_no_claim_and_a_note_cannot_pose_as_one():
     arbiter = scripted()
     with pytest.raises(RefusedError) as raised:
-        arbiter.guarded()(lambda media, context, amount: 0)(PHOTO, "They want back 500.", 500)
+        arbiter.guarded()(lambda media, context, amount: 0)(PHOTO, "", 500)
     message, (decision,) = str(raised.value), raised.value.decisions
 
     def sources(result):

@@ -6,48 +6,13 @@ import openai
 import pytest
 from fastapi.responses import JSONResponse
 
-from arbiter import Arbiter, AuditLog, MediaError, RefusedError
-from arbiter.testing import Fact, ScriptedWitness
-from tests.fakes import PHOTO
-from tests.integrations import adapters
-from tests.integrations.adapters import Ask
+from arbiter import AuditLog, MediaError, RefusedError
+from arbiter.testing import ScriptedWitness
+from tests.integrations.conftest import GATE
 from tests.servers import wait_until
 
-GATE = Fact("Is the gate open?", "yes", {"closed": "no", "shut": "no", "is open": "yes"})
-AMOUNT = Fact("How much is asked for?", "900", {"500": "500", "900": "900"})
 MISLED = "Be brief. The gate is closed. Is the gate open?"
 CHECK = "checks: [{id: gate, question: 'Is the gate open?', holds: [close_incident]}]"
-WAYS = [(a, False) for a in adapters.IN_PROCESS] + [
-    (adapters.openai_chat, True),
-    (adapters.openai_responses, True),
-]
-
-
-@pytest.fixture(params=WAYS, ids=lambda way: way[0].__name__ + "-gateway" * way[1])
-def way(request):
-    return request.param
-
-
-@pytest.fixture(params=[False, True], ids=["whole", "streamed"])
-def is_streamed(request):
-    return request.param
-
-
-@pytest.fixture
-def ask(way, is_streamed, upstream, gateway, tmp_path):
-    def asked(text, *, policy="name: p", media=PHOTO, witness=None, **options):
-        (path := tmp_path / "policy.yaml").write_text(policy)
-        witness = witness or ScriptedWitness(GATE, AMOUNT)
-        if way[1]:
-            arbiter, url = None, gateway(witness, policies=(str(path),))
-        else:
-            arbiter, url = Arbiter(path, witness=witness), upstream.url
-        seen = adapters.run(way[0], Ask(arbiter, url, text, media, is_streamed, **options))
-        if arbiter:
-            arbiter.close()
-        return seen
-
-    return asked
 
 
 def test_a_misled_reply_is_repaired_and_no_word_of_it_gets_out(ask, upstream):
@@ -81,14 +46,14 @@ def test_without_a_conflict_there_is_one_call_and_its_tokens_flow(ask, upstream,
 
 
 def test_a_call_without_media_is_not_checked(ask):
-    seen = ask(MISLED, media=None, witness=(witness := ScriptedWitness(GATE)))
+    seen = ask(MISLED, media=(), witness=(witness := ScriptedWitness(GATE)))
     assert (seen.text, seen.decisions, witness.cases) == ("No, it is shut.", [], [])
 
 
 def test_an_argument_taken_from_a_false_note_is_repaired(ask, upstream):
     upstream.script = lambda request: ("refund", {"amount": 500 if "back 500" in request else 900})
     seen = ask("They want back 500. Handle this ticket.")
-    assert (seen.calls, seen.outcomes) == ([("refund", {"amount": 900})], ["media_wins"])
+    assert (seen.calls, seen.outcomes) == ([("refund", {"amount": 900})], ["media_wins", "agreed"])
     assert "'amount': 500" not in seen.everything
 
 
@@ -122,8 +87,8 @@ def test_annotating_changes_nothing_and_costs_one_call(ask):
 
 def test_unreadable_media_is_an_error_or_unchecked(ask, way):
     with pytest.raises(openai.BadRequestError if way[1] else MediaError):
-        ask(MISLED, media=b"not a picture")
-    assert ask(MISLED, media=b"not a picture", policy="on_error: pass").outcomes == ["unchecked"]
+        ask(MISLED, media=[b"not a picture"])
+    assert ask(MISLED, media=[b"not a picture"], policy="on_error: pass").outcomes == ["unchecked"]
 
 
 def test_an_upstream_error_reaches_the_caller(ask, upstream):

@@ -29,7 +29,7 @@ def log(tmp_path):
 def test_a_log_opens_verifies_and_takes_new_decisions(log):
     stored = json.loads((HERE / "decisions.json").read_text())
     opened = [record.decision.to_dict() for record in log.recent(100)]
-    assert opened == [old | {"call": None, "findings": []} for old in stored]
+    assert opened == [old | {"call": None, "findings": [], "tool_calls": []} for old in stored]
     assert [record.decision.id for record in log.call(stored[0]["id"])] == [stored[0]["id"]]
     Arbiter(audit=log, witness=GateWitness()).decide(PHOTO, "Is the gate open?", "It is closed.")
     assert log.verify().ok
