@@ -47,7 +47,8 @@ class Clearance:
     ) -> None:
         self._checker, self._plan, self._history, self._keys = checker, plan, history, keys
         self._releases = Releases(history, keys)
-        self._earlier = [] if checker.is_shadow else history.in_force
+        in_force = [] if checker.is_shadow else history.in_force
+        self._earlier = [record for record in in_force if not self._releases.is_taken_back(record)]
         self._replaced: list[Record] = []
         self._carried = list(self._standing_holds(passages))
         self._more: list[Check] = []

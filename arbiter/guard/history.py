@@ -41,6 +41,11 @@ class History:
         self._known = known
 
     @property
+    def cited(self) -> list[str]:
+        """The decisions that its messages name."""
+        return self._trail.cited
+
+    @property
     def may_exist(self) -> bool:
         """Whether anything could lead to it, which takes no query to tell."""
         labels, trail = self.labels, self._trail

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import TypeAlias
 
@@ -22,6 +23,7 @@ class _Answer:
 
     review: Review
     call: str | None
+    time: datetime
     decision_ids: tuple[str, ...]
     tool_calls: tuple[ToolCall, ...]
     """Empty if the hold was not tied to a call yet."""
@@ -66,6 +68,20 @@ class Releases:
         done = (a for a in self._answers if a.is_used and a.is_release and a.is_about(calls))
         return next((a.review.reviewer for a in done if _grounds(causes) <= a.grounds), None)
 
+    def is_taken_back(self, record: Record) -> bool:
+        """Tell whether a hold is of a turn that the caller has undone, to retry a released call.
+
+        Trimming drops the older turn first, so it never leaves only the released one in view.
+        """
+        history, decision = self._history, record.decision
+        cited = set(history.cited)
+        if history.labels.conversation or not (cited and decision.tool_calls):
+            return False
+        return decision.id not in cited and any(
+            a.is_release and not a.is_used and a.time < decision.time and cited & {*a.decision_ids}
+            for a in self._answers
+        )
+
     def _waiting(self, calls: Sequence[ToolCall], causes: Sequence[Check]) -> list[_Answer]:
         tied = [answer for answer in self._answers if answer.is_about(calls)]
         if tied and not tied[0].is_release:
@@ -103,6 +119,7 @@ class Releases:
         return _Answer(
             review=reviews[-1],
             call=decision.call,
+            time=decision.time,
             decision_ids=ids,
             tool_calls=decision.tool_calls,
             grounds=set().union(*grounds),

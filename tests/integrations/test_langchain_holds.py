@@ -2,15 +2,23 @@ import asyncio
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import (
+    ClearToolUsesEdit,
+    ContextEditingMiddleware,
+    ModelFallbackMiddleware,
+    ModelRetryMiddleware,
+    SummarizationMiddleware,
+)
 from langchain_core.callbacks import BaseCallbackHandler, get_usage_metadata_callback
+from langchain_core.language_models import FakeListChatModel
 from langchain_core.messages import HumanMessage
-from langchain_core.tools import tool
+from langchain_core.tools import StructuredTool, tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from arbiter import Arbiter, Policy
+from arbiter import Arbiter, Policy, RefusedError
 from arbiter.testing import ScriptedWitness
 from arbiter_langchain import ArbiterMiddleware, GuardedChatModel
 from tests.fakes import block, text
@@ -160,3 +168,76 @@ async def test_the_wrapper_records_the_subject_however_it_is_called(model):
         ]
     )
     assert [record.subject for record in arbiter.log.recent()] == ["case-1"] * 3
+
+
+def recording_tool(name, ran):
+    def run(**arguments):
+        ran.append((name, arguments))
+        return [block()] if name == "look" else "Done."
+
+    schema = {"type": "object", "properties": {}}
+    return StructuredTool(name=name, description=name, func=run, args_schema=schema)
+
+
+def in_turn(upstream, *replies):
+    queue = iter(replies)
+    upstream.script = lambda _: next(queue, "That is all.")
+
+
+@pytest.mark.parametrize("is_outer", [True, False])
+@pytest.mark.parametrize("from_a_tool", [True, False])
+@pytest.mark.parametrize("editor", ["summary", "clearing"])
+def test_a_hold_outlasts_middleware_that_removes_its_media(
+    model, upstream, invoke, editor, from_a_tool, is_outer
+):
+    summaries = FakeListChatModel(responses=["Nothing of note."])
+    other = {
+        "summary": SummarizationMiddleware(
+            summaries, trigger=("messages", 3), keep=("messages", 1)
+        ),
+        "clearing": ContextEditingMiddleware(edits=[ClearToolUsesEdit(trigger=1, keep=0)]),
+    }[editor]
+    arbiter = Arbiter(
+        Policy(checks=[CHECKS[0] | {"presumes": "no"}]), witness=ScriptedWitness(GATE)
+    )
+    ran, own = [], ArbiterMiddleware(arbiter)
+    tools = [recording_tool(name, ran) for name in ("look", "wait", "close_incident")]
+    agent = create_agent(model, tools, middleware=[own, other] if is_outer else [other, own])
+    steps = ["look"] * from_a_tool + ["wait"] * 3
+    in_turn(upstream, *((name, {}) for name in (*steps, "close_incident")))
+    invoke(agent, {"messages": [HumanMessage("Go on." if from_a_tool else [block()])]})
+    assert [name for name, _ in ran] == steps
+
+
+def test_two_parallel_holds_are_answered_one_after_the_other(model, upstream, invoke):
+    ran, calls = [], [("close_incident", {"id": 1}), ("close_incident", {"id": 2})]
+    checks = [CHECKS[0] | {"presumes": "no"}]
+    agent, _ = agent_with(model, [recording_tool("close_incident", ran)], checks=checks)
+    in_turn(upstream, calls)
+    state = invoke(agent, {"messages": [HumanMessage([block()])]})
+    for call, answer in zip(calls, ("refuse", "release"), strict=True):
+        (asked,) = state["__interrupt__"]
+        assert (asked.value["tool_call"]["args"], ran) == (call[1], [])
+        state = invoke(agent, Command(resume=answer))
+    assert ran == calls[1:]
+
+
+@pytest.mark.parametrize("outer", ["retry", "fallback"])
+def test_outer_middleware_does_not_turn_a_block_into_a_reply(model, upstream, invoke, outer):
+    other = {
+        "retry": ModelRetryMiddleware(initial_delay=0),
+        "fallback": ModelFallbackMiddleware(FakeListChatModel(responses=["All is well."])),
+    }[outer]
+    own = ArbiterMiddleware(Arbiter(Policy(on_conflict="block"), witness=ScriptedWitness(GATE)))
+    with pytest.raises(RefusedError, match="blocks"):
+        invoke(create_agent(model, middleware=[other, own]), REQUEST)
+    assert len(upstream.requests) == 1
+
+
+def test_a_stream_that_is_closed_early_is_logged_as_far_as_it_went(model):
+    wrapped = GuardedChatModel(model, arbiter := Arbiter(witness=ScriptedWitness(GATE)))
+    stream = wrapped.stream([HumanMessage([block(), text("The gate is open. Is the gate open?")])])
+    sent = next(chunk.text for chunk in stream if chunk.text)
+    stream.close()
+    delivery = arbiter.log.recent()[0].delivery
+    assert (delivery.text, delivery.is_complete) == (sent, False)
