@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from os import PathLike
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -61,6 +61,8 @@ def _aware(moment: object, name: str) -> datetime | None:
         return None
     if not isinstance(moment, datetime):
         raise InputError(f"{name} must be a datetime, not {type(moment).__name__}.")
+    if moment.year in (MINYEAR, MAXYEAR):  # Programs write these for "not set".
+        return None
     return moment if moment.tzinfo else moment.astimezone()
 
 
@@ -87,6 +89,8 @@ class Picture:
     page: int = 1
     enlarge: Callable[[], Image] | None = field(default=None, repr=False)
     """Decodes it again, if `image` is too small to read."""
+    unread: str | None = None
+    """What part of its file is not shown, as a clause."""
 
     @property
     def key(self) -> tuple[str, int, float | None]:
@@ -107,6 +111,8 @@ class Recording:
     """Mono, at `SAMPLE_RATE`."""
     channel: int | None = None
     """Its number from 1, counted through all the file's sound tracks."""
+    unread: str | None = None
+    """What part of its file is not heard, as a clause."""
 
     @property
     def key(self) -> tuple[str, int | None]:

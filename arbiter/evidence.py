@@ -13,6 +13,9 @@ Scores: TypeAlias = tuple[float, ...]
 
 Modality: TypeAlias = Literal["image", "print", "speech", "sound", "audio"]
 
+PRECISION = "precision"
+"""The entry among an evidence's `models` that says how they computed."""
+
 STATED = 0.5
 """The confidence from which a statement is taken to claim something."""
 

@@ -5,11 +5,12 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
-from tests.servers import free_port
+from tests.servers import free_port, is_listening, wait_until
 
 
 class Postgres:
@@ -42,6 +43,31 @@ class Postgres:
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    def new_managed_database(self):
+        """One whose owner is no superuser."""
+        name = f"log_{uuid.uuid4().hex}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE ROLE {name} LOGIN")
+            connection.execute(f"CREATE DATABASE {name} OWNER {name}")
+        return self._url(name).replace("owner@", f"{name}@")
+
+    @contextmanager
+    def pooled(self):
+        """Yields the address of a new database, behind PgBouncer in transaction mode."""
+        port, settings = free_port(), self.folder / "pgbouncer.ini"
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._port} user=owner\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n"
+        )
+        program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+        with subprocess.Popen([program, "-q", settings], user=self._user) as pooler:
+            try:
+                wait_until(lambda: is_listening(port))
+                yield self.new_database().replace(f":{self._port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def _url(self, name):
         return f"postgresql://owner@127.0.0.1:{self._port}/{name}"

@@ -6,7 +6,7 @@ import secrets
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from typing import Any, Literal
 
 import sqlalchemy as sql
@@ -29,7 +29,8 @@ HASHED = (
 COMMITTED = ("salt", "subject", "media", "sources", "body")
 
 _encode = json.JSONEncoder(separators=(",", ":"), default=repr).encode
-_LOCK = head.update().values(sequence=head.c.sequence).returning(head.c.sequence, head.c.hash)
+_LOCK = head.update().values(sequence=head.c.sequence)
+_END = sql.select(head.c.sequence, head.c.hash)  # RETURNING needs SQLite 3.35.
 _ADVANCE, _ADD_ENTRIES, _ADD_CONTENTS = head.update(), entries.insert(), contents.insert()
 
 
@@ -59,6 +60,8 @@ class Draft:
 
 def stamp(moment: datetime) -> str:
     """Return a time as text that sorts in order."""
+    if moment.year in (MINYEAR, MAXYEAR):  # In another zone it could leave the calendar.
+        moment = moment.replace(tzinfo=UTC)
     return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
@@ -82,7 +85,8 @@ class Writer:
 
     def __init__(self, connection: sql.Connection) -> None:
         self.connection = connection
-        self.sequence, self.hash = connection.execute(_LOCK).one()
+        connection.execute(_LOCK)
+        self.sequence, self.hash = connection.execute(_END).one()
 
     def append(self, drafts: Sequence[Draft]) -> None:
         """Add the drafts, in order."""

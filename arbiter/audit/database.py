@@ -17,9 +17,12 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 from arbiter.audit.chain import Writer
 from arbiter.audit.setup import ensure_current
 from arbiter.errors import AuditError
+from arbiter.support.lifetime import after_fork
 
 _LOCK_WAIT_SECONDS = 60
 _REWRITTEN_IN_A_WAIT = 500_000_000  # Bytes. Writers must outwait an erasure, even on a slow disk.
+_LIMIT_LOCK_WAIT = f"SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s'"
+"""A writer that freezes in mid-transaction must not hold up all the others for ever."""
 _open: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
 
@@ -31,6 +34,7 @@ class Database:
         is_file = self._url.get_backend_name() == "sqlite"
         self.path = Path(str(self._url.database)) if is_file else None
         self._turn = threading.Lock()  # Threads queue here, not in SQLite's sleeping retries.
+        self._own = threading.local()
         with self.explained("opened"):
             self.engine = _sqlite(self.path, create) if self.path else _postgresql(self._url)
             ensure_current(self.engine, create=create)
@@ -53,15 +57,31 @@ class Database:
                     raise AuditError(f"The log {self.location} has been replaced while in use.")
                 patience = _LOCK_WAIT_SECONDS * max(1, status.st_size / _REWRITTEN_IN_A_WAIT)
                 connection.exec_driver_sql(f"PRAGMA busy_timeout={int(1000 * patience)}")
-            yield Writer(connection)
+            else:
+                connection.exec_driver_sql(_LIMIT_LOCK_WAIT)
+            self._own.connection = connection
+            try:
+                yield Writer(connection)
+            finally:
+                self._own.connection = None
 
     @contextmanager
     def reading(self) -> Iterator[sql.Connection]:
         """Read one consistent state of the log, while others go on writing."""
+        # Behind a pooler, a writer that took a second connection could wait for itself.
+        if own := getattr(self._own, "connection", None):
+            yield own
+            return
         with self.explained("read"), self.engine.connect() as connection:
             snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
             connection.exec_driver_sql("BEGIN" if self.path else snapshot)
             yield connection
+
+    @contextmanager
+    def maintaining(self, action: str) -> Iterator[sql.Connection]:
+        """Run statements outside a transaction, while this process's writers wait."""
+        with self.explained(action), self._turn, self.engine.connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def explained(self, action: str) -> Iterator[None]:
@@ -85,7 +105,7 @@ def _after_fork() -> None:
         database.forget_connections()
 
 
-os.register_at_fork(after_in_child=_after_fork)
+after_fork(_after_fork)
 
 
 def _address(location: str | os.PathLike[str] | None) -> sql.URL:
@@ -105,9 +125,8 @@ def _address(location: str | os.PathLike[str] | None) -> sql.URL:
 
 
 def _postgresql(url: sql.URL) -> sql.Engine:
-    # A writer that freezes in mid-transaction must not hold up all the others for ever.
-    settings = f"-c lock_timeout={_LOCK_WAIT_SECONDS}s {url.query.get('options', '')}"
-    options = {"connect_timeout": url.query.get("connect_timeout", 10), "options": settings}
+    # A pooler refuses start-up settings, and hands each transaction to another session.
+    options = {"connect_timeout": url.query.get("connect_timeout", 10), "prepare_threshold": None}
     try:
         return sql.create_engine(
             url, hide_parameters=True, pool_pre_ping=True, connect_args=options

@@ -1,11 +1,11 @@
 """Removing content for good, while the chain stays whole."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sql
-from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
+from tenacity import Retrying, retry_if_result, stop_after_delay, wait_random
 
 from arbiter.audit.chain import Draft, Writer
 from arbiter.audit.database import Database
@@ -14,6 +14,12 @@ from arbiter.audit.tables import ERASABLE, contents, entries, media
 
 _BATCH = 1000
 _WAIT_SECONDS = 10
+
+_LONG_READ = "A long read kept the old pages in use; run `erase --finish` when it ends."
+_LONG_TRANSACTION = "A long transaction kept the old rows alive; run `erase --finish` when it ends."
+_NOT_THE_OWNER = "Only the tables' owner can rewrite them; run `erase --finish` as that role."
+_RETAINED = "The server retains old write-ahead segments, for a replica or an archive."
+_WRITE_AHEAD_LOG = "The server's write-ahead log keeps a copy until the server reuses that space."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +30,8 @@ class Erasure:
     """How many lost their content, along with their replies and reviews."""
     remnant: str | None = None
     """Where the content may still linger, and what to do about it. None if it is gone."""
+    beyond_reach: str | None = None
+    """What this role can never overwrite, although the erasure is finished."""
     namesakes: tuple[str, ...] = ()
     """Subjects that differ only in letter case. They may be other people, so they stay."""
 
@@ -48,11 +56,12 @@ def erase(database: Database, which: sql.ColumnElement[bool], cause: str, by: st
             erased += _erase_batch(writer, rows, {"cause": cause, "by": by})
             if any(row.media for row in rows):
                 _sweep_media(writer.connection)
-    # Also when nothing matched, so that running it again finishes an interrupted erasure.
-    with database.explained("scrubbed"), database.engine.connect() as connection:
-        connection.execution_options(isolation_level="AUTOCOMMIT")
-        remnant = (_scrub_sqlite if database.path else _scrub_postgresql)(connection)
-    return Erasure(decisions=erased, remnant=remnant)
+    # An erasure scrubs even if nothing matched, so that running it again finishes a broken one.
+    if cause == "prune" and not erased:
+        return Erasure(decisions=0)
+    with database.maintaining("scrubbed") as connection:
+        scrub = _scrub_sqlite if database.path else _scrub_postgresql
+        return scrub(connection, Erasure(decisions=erased))
 
 
 def _erase_batch(writer: Writer, rows: Sequence[Any], facts: dict[str, str]) -> int:
@@ -95,15 +104,24 @@ def unused_media(connection: sql.Connection) -> list[str]:
     return sorted(unused)
 
 
-def _scrub_sqlite(connection: sql.Connection) -> str | None:
+def _scrub_sqlite(connection: sql.Connection, done: Erasure) -> Erasure:
     # Deleted rows are zeroed, but pages that were once rebalanced keep stale copies of them.
-    connection.exec_driver_sql("VACUUM")
-    is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    return (
-        "A long read kept the old pages in use; run `erase --finish` when it ends."
-        if is_busy
-        else None
+    run = connection.exec_driver_sql
+    run("VACUUM")
+    # This does not wait for another writer's own checkpoint: it says at once that it is busy.
+    if _stays(lambda: run("PRAGMA wal_checkpoint(TRUNCATE)").scalar()):
+        return replace(done, remnant=_LONG_READ)
+    return done
+
+
+def _stays(is_busy: Callable[[], object]) -> bool:
+    patience = Retrying(
+        retry=retry_if_result(bool),
+        wait=wait_random(0, 0.1),
+        stop=stop_after_delay(_WAIT_SECONDS),
+        retry_error_callback=lambda _: True,
     )
+    return bool(patience(is_busy))
 
 
 def _outlived_older_transactions(connection: sql.Connection) -> bool:
@@ -120,21 +138,16 @@ def _outlived_older_transactions(connection: sql.Connection) -> bool:
         "UNION ALL SELECT transaction FROM pg_prepared_xacts"
         ") AS held (id) WHERE age(id) > age(CAST(:now AS xid))"
     )
-    patience = Retrying(
-        retry=retry_if_result(bool),
-        wait=wait_fixed(0.1),
-        stop=stop_after_delay(_WAIT_SECONDS),
-        retry_error_callback=lambda _: True,
-    )
-    return not patience(connection.scalar, older, {"now": now})
+    return not _stays(lambda: connection.scalar(older, {"now": now}))
 
 
-def _scrub_postgresql(connection: sql.Connection) -> str | None:
+def _scrub_postgresql(connection: sql.Connection, done: Erasure) -> Erasure:
     run = connection.exec_driver_sql
     owns = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'contents'::regclass"
     if not run(owns).scalar():
-        return "Only the tables' owner can rewrite them; run `erase --finish` as that role."
-    is_busy = not _outlived_older_transactions(connection)
+        return replace(done, remnant=_NOT_THE_OWNER)
+    if not _outlived_older_transactions(connection):
+        done = replace(done, remnant=_LONG_TRANSACTION)
     run(f"VACUUM FULL {', '.join(table.name for table in ERASABLE)}")
     try:
         # Spent segments are renamed for reuse, not wiped. Switching through each one zeroes it.
@@ -149,14 +162,6 @@ def _scrub_postgresql(connection: sql.Connection) -> str | None:
             run("SELECT pg_logical_emit_message(false, 'arbiter', '')")
             run("SELECT pg_switch_wal()")
         run("CHECKPOINT")
-    except sql.exc.ProgrammingError:
-        return (
-            "The server's write-ahead log may still hold it; run `erase --finish` as a superuser."
-        )
-    if is_retained:
-        return "The server retains old write-ahead segments, for a replica or an archive."
-    return (
-        "A long transaction kept the old rows alive; run `erase --finish` when it ends."
-        if is_busy
-        else None
-    )
+    except sql.exc.ProgrammingError:  # A managed server gives nobody these rights.
+        return replace(done, beyond_reach=_WRITE_AHEAD_LOG)
+    return replace(done, remnant=_RETAINED) if is_retained else done

@@ -10,6 +10,7 @@ from typing import get_args
 import sqlalchemy as sql
 
 from arbiter.audit import checkpoints, drafts, retention
+from arbiter.audit.backup import back_up
 from arbiter.audit.chain import Draft
 from arbiter.audit.checkpoints import Checkpoint, Notary
 from arbiter.audit.database import Database
@@ -21,6 +22,7 @@ from arbiter.audit.tables import contents, entries, head
 from arbiter.audit.verification import StoredLog, Verification, concluded
 from arbiter.errors import InputError
 from arbiter.policy.schema import Policy
+from arbiter.support.files import write_whole
 from arbiter.support.text import encodable, label
 
 _LONGEST_NOTE = 10_000
@@ -150,6 +152,16 @@ class AuditLog(LogReader):
         with self.database.explained("signed"):
             checkpoints.append_to(self.checkpoint_file, signed)
         return signed
+
+    def backup(self, output: str | os.PathLike[str]) -> None:
+        """Copy the log to a new SQLite file, with its checkpoints beside it. Others may write."""
+        self._notary.flush()
+        # Read first, so that none of them is for an entry that the copy lacks.
+        signed, _ = checkpoints.read_checkpoints((), self.checkpoint_file)
+        back_up(self.database, Path(output))
+        lines = "".join(checkpoint.line() for checkpoint in signed)
+        with write_whole(Path(f"{output}.checkpoints")) as file:
+            file.write(lines.encode())
 
     def erase(self, subject: str, *, by: str) -> Erasure:
         """Remove a subject's text and media for good. The chain records that, and who did it."""

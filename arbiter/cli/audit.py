@@ -123,6 +123,24 @@ def checkpoint(
     print(signed.line(), end="")
 
 
+@app.command()
+def backup(
+    output: Annotated[Path, typer.Argument(help="A new SQLite file.")], audit: options.Audit = None
+) -> None:
+    """Copy the log while it is in use, and verify the copy. Exit status 1 if that fails."""
+    from arbiter import AuditLog
+    from arbiter.cli.display import show_verification
+
+    log = AuditLog(audit, create=False)
+    log.backup(output)
+    copy = AuditLog(output, create=False)
+    result = copy.verify()
+    copy.close()
+    show_verification(result)
+    print(f"The copy is {output}. Keep {output}.checkpoints with it.")
+    raise typer.Exit(not result.ok)
+
+
 @app.command("key")
 def public_key() -> None:
     """Print the public key that this machine signs with, to give to whoever will verify."""

@@ -75,5 +75,7 @@ def prune(
 
 def _report(erasure: "Erasure") -> None:
     print(f"Decisions erased: {erasure.decisions:,}. Backups and earlier exports are not reached.")
+    if erasure.beyond_reach:
+        print(erasure.beyond_reach)
     if erasure.remnant:
         print(f"Not finished: the content is deleted, but could be recovered. {erasure.remnant}")

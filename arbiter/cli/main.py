@@ -19,6 +19,7 @@ from arbiter.cli import (
     sounds,
 )
 from arbiter.errors import ArbiterError
+from arbiter.support import lifetime
 
 BAD_INPUT = 2
 
@@ -44,6 +45,7 @@ app.add_typer(audit.app, name="audit")
 
 def main() -> None:
     """Run the command. Exit status: 0 done, 1 a check failed, 2 bad input."""
+    lifetime.own_the_process()
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     # The error is printed below, so its log event would only say the same twice.
     logging.getLogger("arbiter").addHandler(logging.NullHandler())

@@ -1,7 +1,9 @@
 """Which of several witnesses' accounts a verdict rests on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from arbiter.case import Case, Picture, Recording
 from arbiter.claims.values import is_absence
 from arbiter.evidence import Evidence, Testimony, best
 from arbiter.gate.settings import GateSettings
@@ -44,3 +46,20 @@ def lead(account: Testimony) -> float:
     """Return how far an account's answer is ahead of the next, in log-odds."""
     top, *rest = sorted(account.support, reverse=True)
     return top - rest[0] if rest else float("inf")
+
+
+def with_unread(evidence: Evidence, case: Case) -> Evidence:
+    """Make partly read media weak evidence, except for what it plainly shows to be there."""
+
+    def weighed(testimony: Testimony) -> Testimony:
+        is_seen = testimony.modality in ("image", "print")
+        parts: Sequence[Picture | Recording] = case.pictures if is_seen else case.recordings
+        own = (p for p in parts if not testimony.media or p.origin.digest in testimony.media)
+        unread = next((part.unread for part in own if part.unread), None)
+        # A yes to a whole statement may confirm that something is not there.
+        is_found = evidence.candidates[best(testimony.support)] == "yes" and (
+            not evidence.posed or testimony.modality == "sound"
+        )
+        return testimony if is_found else replace(testimony, flaw=testimony.flaw or unread)
+
+    return replace(evidence, testimonies=tuple(map(weighed, evidence.testimonies)))

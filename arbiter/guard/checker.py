@@ -15,6 +15,7 @@ from arbiter.case import ASSISTANT, Case
 from arbiter.decision import Decision, Outcome
 from arbiter.errors import ArbiterError, AuditError, ModelError, UnsupportedError
 from arbiter.evidence import STATED, Ask, Evidence, Witness, best
+from arbiter.gate.testimony import with_unread
 from arbiter.guard.check import Check
 from arbiter.intake.media import file_bytes
 from arbiter.limits import MEGABYTE
@@ -90,7 +91,7 @@ class Checker:
         """Give `check` the evidence that its verdict follows from."""
         if check.standing and not check.standing.applies_to(check.origins):
             check.standing = None
-        check.evidence = _without_lone_echoes(evidence, check.case)
+        check.evidence = with_unread(_without_lone_echoes(evidence, check.case), check.case)
         check.note()
         may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
         if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:

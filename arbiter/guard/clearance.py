@@ -225,7 +225,9 @@ class Clearance:
         lifted = set() if self._is_released else {r.decision.id for r in replaced} - kept
         new = [decision.id for check, decision in made.items() if _bears_on_later_calls(check)]
         older = [r.decision.id for r in self._earlier if r.decision.id not in lifted]
-        is_untraced = not self._plan.wrapped or any(d.action == "hold" for d in made.values())
+        is_untraced = not (self._plan.wrapped and calls) or any(
+            d.action == "hold" for d in made.values()
+        )
         keys = self._keys[-1:] if is_untraced else ()
         self._earlier = [record for record in self._earlier if record.decision.id in older]
         self._replaced = [record for record in self._replaced if record.decision.id in older]

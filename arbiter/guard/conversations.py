@@ -6,7 +6,7 @@ from functools import partial
 
 from arbiter.case import ASSISTANT, SYSTEM, Case, Context, Media
 from arbiter.decision import TRUSTED
-from arbiter.errors import ArbiterError, UnsupportedError
+from arbiter.errors import ArbiterError, InputError, UnsupportedError
 from arbiter.evidence import Ask
 from arbiter.guard.checker import Checker
 from arbiter.guard.holds import without_own_words
@@ -14,9 +14,10 @@ from arbiter.guard.plan import Scope
 from arbiter.guard.steps import Step
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.grouping import Group, Passage
+from arbiter.intake.media import Decoded, decode
 from arbiter.intake.messages import Conversation
 from arbiter.intake.parts import Part, Place
-from arbiter.intake.request import checked_passages, with_media
+from arbiter.intake.request import checked_passages, with_decoded
 from arbiter.policy.rules import matches
 from arbiter.policy.ruling import standing_of
 from arbiter.policy.schema import Policy
@@ -36,7 +37,7 @@ class Request:
         """The block that each of a scope's passages stands in."""
         self._checker = checker
         self._last = last or Step()
-        self._files: dict[Part, Media] = {}
+        self._files: dict[Part, bytes] = {}
         self._scopes: dict[Group, Scope] = {}
 
     def scopes(self) -> list[Scope]:
@@ -70,19 +71,30 @@ class Request:
             tidy = partial(without_own_words, self._checker.log)
             self.ask = self.conversation.read(self._checker.read_request, tidy)
 
-    def media(self, parts: Sequence[Part], unread: list[UnsupportedError] | None = None) -> Case:
-        """Return a case with these attachments decoded, each fetched once."""
-        policy, moments = self._checker.policy, self.conversation.moments
+    def refuse_too_much(self) -> None:
+        """Raise `LimitError` if the request brings more media than the policy allows."""
+        moments = self.conversation.moments
         new = _fingerprints(moments.arrived(moments.last))
-        policy.limits.check(
-            "media", max(len(new), len(_fingerprints(parts))), "The number of media"
-        )
+        self._checker.policy.limits.check("media", len(new), "The number of media")
+
+    def media(self, parts: Sequence[Part], unread: list[ArbiterError] | None = None) -> Case:
+        """Return a case with these attachments decoded, each fetched once.
+
+        Given `unread`, a file that fails is noted there, as long as another can be read.
+        """
+        self.refuse_too_much()
+        self._checker.policy.limits.check("media", len(_fingerprints(parts)), "The number of media")
+        decoded, failures = [], list[ArbiterError]()
         for part in parts:
-            if part not in self._files and isinstance(part.value, Attachment):
-                content = part.value.content(partial(fetch_under, policy))
-                self._files[part] = Media(content, part.source, captured_at=part.moment)
-        files = list(dict.fromkeys(self._files[part] for part in parts))
-        return with_media(Case(question=""), files, policy.limits, unread)
+            try:
+                decoded.append(self._decoded(part))
+            except (InputError, UnsupportedError) as error:
+                failures.append(error)
+        if failures and (unread is None or not decoded):
+            raise min(failures, key=lambda error: isinstance(error, UnsupportedError))
+        if unread is not None:
+            unread += {str(error): error for error in failures}.values()
+        return with_decoded(Case(question=""), decoded)
 
     def withdrawable(self) -> list[Passage]:
         """Return the notes on the current media that no rule of the policy protects."""
@@ -103,6 +115,17 @@ class Request:
         return frozenset(
             hash(p.text) for p in self.conversation.passages if p.part.source == SYSTEM
         )
+
+    def _decoded(self, part: Part) -> Decoded:
+        policy, file, moment = self._checker.policy, part.value, part.moment
+        assert isinstance(file, Attachment)
+        try:
+            if part not in self._files:
+                self._files[part] = file.content(partial(fetch_under, policy))
+            return decode(Media(self._files[part], part.source, captured_at=moment), policy.limits)
+        except InputError as error:
+            was_fetched = part in self._files and not file.is_inline
+            raise file.failure(error, was_fetched=was_fetched) from error.__cause__
 
     def _group(self) -> list[Part]:
         """Make the scopes, and return the media for which the limit left no room."""
@@ -162,7 +185,7 @@ class Request:
         return self._scopes[group]
 
     def _new_scope(self, group: Group) -> Scope:
-        unread: list[UnsupportedError] = []
+        unread: list[ArbiterError] = []
         return Scope(
             passages=checked_passages(_contexts(group.passages), self._checker.policy.limits),
             load=partial(self.media, group.media, unread),

@@ -51,6 +51,8 @@ class Exchange:
         trail, known = Trail(conversation.messages), self._last.conversations
         self._history = History(checker.log, labels, trail, has_media=self.has_media, known=known)
         self._request = Request(checker, conversation, self._last)
+        if checker.policy.on_error == "raise" and not checker.is_shadow:
+            self._request.refuse_too_much()  # Before the wrapped model is paid.
         self._plan = Plan(checker, wrapped=True)
         self._disputes = Disputes(checker, self._plan, self._request, self._last)
         self._asked = Repair.of(conversation, self._last.withdrawals(Fate.REPAIRED, Fate.UNMOVED))

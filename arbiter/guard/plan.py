@@ -9,7 +9,7 @@ from typing import Any, Self
 from arbiter.case import Case, Context
 from arbiter.claims.values import mentions
 from arbiter.decision import Status
-from arbiter.errors import ArbiterError, UnsupportedError
+from arbiter.errors import ArbiterError
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
 from arbiter.intake.request import (
@@ -33,7 +33,7 @@ class Scope:
     passages: tuple[Context, ...] = ()
     load: Callable[[], Case]
     """Returns a case with the media decoded. It is called at most once."""
-    unread: list[UnsupportedError] = field(default_factory=list)
+    unread: list[ArbiterError] = field(default_factory=list)
     """Why `load` left some files out."""
     references: Callable[[], Iterable[str]] = tuple
     """Returns a digest of each file as it was given, which tells unreadable ones apart."""

@@ -1,8 +1,7 @@
-"""A block that holds media: its bytes, or the address that they are at."""
+"""A block that holds a file: what it says it is, and its bytes or the address that they are at."""
 
-import base64
-import binascii
 import hashlib
+import mimetypes
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -10,22 +9,36 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from arbiter.errors import MediaError
-from arbiter.intake.images import screen_width
+from PIL.Image import Image
+
+from arbiter.errors import InputError, LimitError, MediaError, UnsupportedError
+from arbiter.intake import data_urls
+from arbiter.intake.images import header_of
+from arbiter.limits import MEGABYTE, Limits
 
 UNSEEN_HISTORY = {"type": "media", "unseen_history": True}
 """A block that stands for earlier turns which only the provider has."""
 
-_DATA_URL = re.compile(r"data:[\w.+-]*/?[\w.+-]*[;,]")
-_ENCODED = re.compile(r"(?:data:[^,\s]*,)?[A-Za-z0-9+/=_-]{80,}")
 _STORED = re.compile(
     r"file_?id=|\w*ur[il]=(?:files/|s3://|gs://|https://generativelanguage\.googleapis\.com/)",
     re.IGNORECASE,
 )
-_HEADER = 4096
 _PAYLOAD_KEYS = ("base64", "data", "bytes", "blob", "result", "file_data")
 _ADDRESS_KEYS = ("url", "uri", "Uri")
 MIME_KEYS = ("type", "mime_type", "mimeType", "media_type")
+
+# These match media types.
+_TEXT = re.compile(r"text/.*|application/(?:.*[+-])?(?:json|jsonl|ndjson|xml|yaml|toml|csv)")
+_MAY_BE_MEDIA = re.compile(r"(?:image|audio|video)/.*|.*(?:pdf|octet-stream|ogg|mp4)|")
+_NOT_DECODED = re.compile(
+    r"image/(?:svg.*|.*icon)|audio/(?:x-)?(?:pcm|l\d|g711|\w+law|basic|raw).*"
+)
+_PAGE_STYLE = re.compile(r"image/(?:svg.*|.*icon)|.*(?:font|css|javascript|wasm).*")
+
+_TEXT_SUFFIXES = (".md", ".log", ".yaml", ".yml", ".jsonl")  # Not every host's table has them.
+_LONGEST_TEXT = Limits().text_megabytes * MEGABYTE
+_HEADER = 4096
+_ICON_EDGE = 64
 
 
 @dataclass(frozen=True)
@@ -33,104 +46,156 @@ class Attachment:
     """A block that holds, or may hold, media. Nothing is decoded until `content` is called."""
 
     block: Mapping[str, Any] = field(repr=False)
+    is_embedded: bool = False
+    """Whether it was found within text, such as a fetched page, and not sent as a block."""
+
+    @cached_property
+    def media_type(self) -> str:
+        """The type that it states, or that its name implies. Empty if neither says."""
+        for label in self._labels:
+            if "/" in label and not label.endswith("octet-stream"):
+                return label
+        named = dict(self._leaves)
+        name = str(named.get("filename") or f"file.{named.get('format')}").lower()
+        if name.startswith(("file.pcm", "file.g711")):
+            return "audio/pcm"
+        return "text/plain" if name.endswith(_TEXT_SUFFIXES) else _type_of_name(name)
 
     @cached_property
     def is_audio(self) -> bool:
         """Whether the block calls itself sound. Only its content can settle that."""
-        return any("audio" in label for label in _type_labels(self.block))
+        return self._calls_itself("audio")
 
     @cached_property
     def fingerprint(self) -> int:
         """Equal, within this process, for blocks with the same payload."""
-        return hash(_payload(self.block) or _address(self.block))
+        return hash(self._payload or self._address)
 
     @cached_property
     def reference(self) -> str:
         """A digest that is the same in every process, for a file that cannot be decoded."""
-        own = _payload(self.block) or sorted(map(str, _leaves(self.block)))
+        own = self._payload or sorted(map(str, self._leaves))
         return hashlib.sha256(repr(own).encode(errors="replace")).hexdigest()
 
-    @cached_property
+    @property
     def screen_width(self) -> int | None:
         """The width of a picture that may be a screenshot: 0 if it is unknown, else None."""
-        if not any("image" in label or "screenshot" in label for label in _type_labels(self.block)):
+        if not self._calls_itself("image", "screenshot"):
             return None
-        payload = _payload(self.block)
-        with suppress(MediaError):
-            return screen_width(_decoded(payload[:_HEADER])) if payload else 0
-        return None
+        if self._payload is None:
+            return 0
+        return self._header.width if self._header and "exif" not in self._header.info else None
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether it is a picture no larger than an icon."""
+        return bool(self._header and max(self._header.size) <= _ICON_EDGE)
+
+    @property
+    def is_decoration(self) -> bool:
+        """Whether it only styles the text that it stands in."""
+        return self.is_embedded and bool(_PAGE_STYLE.fullmatch(self.media_type) or self.is_tiny)
 
     @cached_property
     def obstacle(self) -> str | None:
         """Why it cannot be examined although nothing is wrong with it, as a clause."""
         if self.block == UNSEEN_HISTORY:
             return "earlier turns are stored with the provider, out of sight"
-        fields = (f"{key}={value}" for key, value in _leaves(self.block) if value)
-        if _payload(self.block) is None and any(map(_STORED.match, fields)):
+        fields = (f"{key}={value}" for key, value in self._leaves if value)
+        if self._payload is None and any(map(_STORED.match, fields)):
             return "an attachment is stored with the provider, out of sight"
+        if _NOT_DECODED.fullmatch(self.media_type) or not _MAY_BE_MEDIA.fullmatch(self.media_type):
+            return f"an attachment of the type {self.media_type} is not read"
+        return None
+
+    @property
+    def text(self) -> str | None:
+        """Its content, if it is a text file that came with the message."""
+        if isinstance(given := dict(self._leaves).get("text"), str) and self._payload is None:
+            return given
+        is_text = _TEXT.fullmatch(self.media_type) or "text-plain" in self._labels
+        if is_text and not self.is_embedded and len(self._payload or "") < _LONGEST_TEXT:
+            with suppress(MediaError):
+                return self.content().decode("utf-8-sig", errors="replace")
         return None
 
     def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
         """Return the media's bytes. A path in a message is never opened."""
-        if (payload := _payload(self.block)) is not None:
-            return _decoded(payload)
-        if fetch and (address := _address(self.block)):
-            return fetch(address)
+        if self._payload is not None:
+            return data_urls.decoded(self._payload)
+        if fetch and self._address:
+            return fetch(self._address)
         raise MediaError(
             "A message holds media that Arbiter cannot read: give inline base64 or a web address, "
             "not a path."
         )
 
+    def failure(self, error: InputError, *, was_fetched: bool) -> InputError | UnsupportedError:
+        """Return what a failure to read it means. Only a picture or sound sent as such is owed."""
+        is_owed = (
+            self._calls_itself("image", "screenshot", "audio", "malformed") and not was_fetched
+        )
+        if not self.is_embedded and (is_owed or isinstance(error, LimitError)):
+            return error
+        return UnsupportedError(str(error))
 
-def document_text(block: Mapping[str, Any]) -> str | None:
-    """Return the text of an inline plain-text file."""
-    if any(
-        label.startswith(("text/", "text-plain", "data:text/")) for label in _type_labels(block)
-    ):
-        with suppress(MediaError):  # As an attachment it fails again, under the policy's on_error.
-            return Attachment(block).content().decode(errors="replace")
-    return None
+    @property
+    def is_inline(self) -> bool:
+        """Whether it carries its own content."""
+        return self._payload is not None
+
+    @property
+    def is_encoded(self) -> bool:
+        """Whether that content is plainly a file, and no short string that shares a key's name."""
+        return data_urls.is_encoded(self._payload)
+
+    def _calls_itself(self, *kinds: str) -> bool:
+        return any(kind in label[:20] for label in self._labels for kind in kinds)
+
+    @cached_property
+    def _leaves(self) -> list[tuple[str, Any]]:
+        return list(_leaves(self.block))
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        texts = [(key, value) for key, value in self._leaves if isinstance(value, str)]
+        stated = [
+            value[:100].partition(";")[0].strip().lower() for k, value in texts if k in MIME_KEYS
+        ]
+        return [*stated, *filter(None, (data_urls.stated_type(value) for _, value in texts))]
+
+    @cached_property
+    def _payload(self) -> str | bytes | None:
+        for key, value in self._leaves:
+            if isinstance(value, str) and data_urls.stated_type(value) is not None:
+                return value
+            if key in _PAYLOAD_KEYS and isinstance(value, str | bytes):
+                return value
+        return None
+
+    @cached_property
+    def _address(self) -> str | None:
+        addresses = (str(value) for key, value in self._leaves if key.endswith(_ADDRESS_KEYS))
+        return next(
+            (a for a in addresses if a[:8].lower().startswith(("http://", "https://"))), None
+        )
+
+    @cached_property
+    def _header(self) -> Image | None:
+        with suppress(MediaError):
+            return header_of(data_urls.decoded(self._payload or b"", _HEADER))
+        return None
 
 
-def is_encoded(value: object) -> bool:
-    """Tell whether a value is bytes or base64, and so never text."""
-    return isinstance(value, bytes) or bool(isinstance(value, str) and _ENCODED.fullmatch(value))
-
-
-def is_inline(node: Mapping[str, Any]) -> bool:
-    """Tell whether a block carries its own content."""
-    return is_encoded(_payload(node))
-
-
-def _decoded(payload: str | bytes) -> bytes:
-    try:
-        return payload if isinstance(payload, bytes) else base64.b64decode(payload + "==", b"-_")
-    except (binascii.Error, ValueError):
-        raise MediaError("A message holds media that is not valid base64.") from None
+def _type_of_name(name: str) -> str:
+    return mimetypes.guess_type(f"file.{name.rpartition('.')[2]}")[0] or ""
 
 
 def _leaves(node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in node.items():
         if not isinstance(value, Mapping):
-            yield key, value
+            yield str(key), value
         elif key != "extras":
             yield from _leaves(value)
-
-
-def _type_labels(block: Mapping[str, Any]) -> list[str]:
-    labels = ((key, value) for key, value in _leaves(block) if isinstance(value, str))
-    return [value[:20] for key, value in labels if key in MIME_KEYS or _DATA_URL.match(value)]
-
-
-def _payload(block: Mapping[str, Any]) -> str | bytes | None:
-    for key, value in _leaves(block):
-        if isinstance(value, str) and _DATA_URL.match(value):
-            return value.partition(",")[2]
-        if key in _PAYLOAD_KEYS and isinstance(value, str | bytes):
-            return value
-    return None
-
-
-def _address(block: Mapping[str, Any]) -> str | None:
-    addresses = (str(value) for key, value in _leaves(block) if key.endswith(_ADDRESS_KEYS))
-    return next((a for a in addresses if a.lower().startswith(("http://", "https://"))), None)
+        elif "filename" in value:  # Where LangChain puts it.
+            yield "filename", value["filename"]

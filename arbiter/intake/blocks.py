@@ -2,21 +2,18 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+from cachetools import LRUCache, cached
 from langchain_core.messages import HumanMessage
 
 from arbiter.claims.passages import statements, withdrawn
 from arbiter.claims.statement import WITHDRAWN
-from arbiter.intake.attachments import (
-    MIME_KEYS,
-    UNSEEN_HISTORY,
-    Attachment,
-    document_text,
-    is_encoded,
-    is_inline,
-)
+from arbiter.intake.attachments import MIME_KEYS, UNSEEN_HISTORY, Attachment
+from arbiter.intake.data_urls import ENCODED, is_encoded, stated_type
 
 # The model's own working and the plumbing of tool calls: neither context nor media.
 _NOT_CONTENT = (
@@ -33,9 +30,14 @@ _MEDIA_NAME = re.compile(
     r"(?:input_)?(?:image|audio|video|document|media)(?:_url)?|input_file|(?:inline|file)_?[dD]ata"
     r"|computer_screenshot|image_generation_call"
 )
-_EMBEDDED = re.compile(r"data:(?:image|audio|video)/[\w.+-]+;base64,[\w+/=-]{64,}")
+_SIGNS = (
+    "base64",
+    "application/pdf",
+    *(a + b for a in ("data:", '"') for b in ("image", "audio", "video")),
+)
+_REMEMBERED = 32_000_000  # Characters. An agent sends all its earlier turns again at each step.
 _MEDIA_TYPES = ("image", "audio", "video", "file", "text-plain", "malformed")
-_MEDIA_MIMES = ("image/", "audio/", "video/")
+_MEDIA_MIMES = ("image/", "audio/", "video/", "application/pdf")
 
 
 def blocks_of(content: str | list[Any]) -> list[Any]:
@@ -46,7 +48,7 @@ def blocks_of(content: str | list[Any]) -> list[Any]:
 def is_text(block: Any) -> bool:
     """Tell, at a glance, that a block holds no media."""
     if isinstance(block, str):
-        return not any(sign in block for sign in (";base64,", '"image', '"audio', '"video'))
+        return not any(map(block.lower().__contains__, _SIGNS))
     text = block.get("text")
     return is_text(text) if isinstance(text, str) else _is_working(block)
 
@@ -68,10 +70,8 @@ def read_block(block: Any) -> Iterator[str | Attachment]:
         for standard in _translated(block):
             if isinstance(text := standard.get("text"), str):
                 yield text
-            elif (document := document_text(standard)) is not None:
-                yield document
             elif standard["type"] in _MEDIA_TYPES:
-                yield Attachment(standard)
+                yield from _read_file(Attachment(standard))
             else:
                 yield from _read_data(block, is_block=True)
 
@@ -102,10 +102,11 @@ def text_block(text: str, like: Any) -> dict[str, str]:
 
 def _edited_text(text: str, claims: Sequence[str]) -> str:
     """Text that holds media is edited around it, so that the media is never read as prose."""
-    if is_text(text) or list(_read_text(text)) == [text]:
+    if _read_text(text) == (text,):
         return withdrawn(text, claims)
     if (data := _json_in(text)) is None:
-        pieces = re.split(f"({_EMBEDDED.pattern})", text)
+        cuts = [0, *(at for found in ENCODED.finditer(text) for at in found.span()), len(text)]
+        pieces = (text[start:end] for start, end in pairwise(cuts))
         return "".join(p if at % 2 else withdrawn(p, claims) for at, p in enumerate(pieces))
     edited = _edited(data, claims, (), is_block=False)
     return text if edited == data else json.dumps(edited, ensure_ascii=False)
@@ -141,8 +142,8 @@ def _pruned(node: Any, key: str, media: list[Attachment], *, is_block: bool) -> 
     if isinstance(node, Mapping):
         is_named = any(_MEDIA_NAME.fullmatch(str(name)) for name in (key, node.get("type")))
         is_typed = any(str(node.get(name)).startswith(_MEDIA_MIMES) for name in MIME_KEYS)
-        if (is_named and is_block) or ((is_named or is_typed) and is_inline(node)):
-            media.append(Attachment(node))
+        if (is_named and is_block) or ((is_named or is_typed) and Attachment(node).is_encoded):
+            media.append(Attachment({"type": key, **node}, is_embedded=not is_block))
             return None
         if is_block and set(node) - _PLUMBING == {"json"}:
             return _pruned(node["json"], "", media, is_block=False)
@@ -151,17 +152,26 @@ def _pruned(node: Any, key: str, media: list[Attachment], *, is_block: bool) -> 
             for name, inner in node.items()
             if not (is_block and name in _PLUMBING)
         }
-    if isinstance(node, str) and _EMBEDDED.search(node):
-        media += [Attachment({"url": address}) for address in _EMBEDDED.findall(node)]
-        return _EMBEDDED.sub("\n", node)
+    if isinstance(node, str) and (encoded := [found[0] for found in ENCODED.finditer(node)]):
+        addresses = (each for each in encoded if stated_type(each) is not None)
+        media += [Attachment({"url": address}, is_embedded=True) for address in addresses]
+        return ENCODED.sub("\n", node)
     return None if is_encoded(node) else node
+
+
+def _read_file(file: Attachment) -> Iterator[str | Attachment]:
+    if (text := file.text) is not None:
+        yield from _read_text(text)
+    elif not file.is_decoration:
+        yield file
 
 
 def _read_data(data: Any, *, is_block: bool, text: str = "") -> Iterator[str | Attachment]:
     """Yield the media in data, and then the rest as text: `text` itself, if nothing was taken."""
     media: list[Attachment] = []
     rest = _pruned(data, "", media, is_block=is_block)
-    yield from media
+    for file in media:
+        yield from _read_file(file)
     if isinstance(rest, str) or (text and rest == data):
         yield rest if isinstance(rest, str) else text
     elif _has_values(rest):
@@ -182,10 +192,17 @@ def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
         return [{"type": "malformed"}]  # It may be media, so it fails as unreadable media does.
 
 
-def _read_text(text: str) -> Iterator[str | Attachment]:
+def _read_text(text: str) -> tuple[str | Attachment, ...]:
+    return _read_once(text)[1]
+
+
+@cached(LRUCache(_REMEMBERED, lambda read: read[0]), lock=threading.Lock())
+def _read_once(text: str) -> tuple[int, tuple[str | Attachment, ...]]:
     """A tool's result is often JSON in a string, and may hold a picture."""
     data = _json_in(text)
-    return _read_data(text if data is None else data, is_block=False, text=text)
+    return len(text) + 200, (
+        *_read_data(text if data is None else data, is_block=False, text=text),
+    )
 
 
 def _json_in(text: str) -> Any:

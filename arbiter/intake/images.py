@@ -1,10 +1,12 @@
 """Image files as the upright, opaque RGB that a person would see."""
 
 import io
+import struct
+from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageSequence, ImageStat, UnidentifiedImageError
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 from pillow_heif import register_heif_opener
@@ -20,6 +22,29 @@ _LEGIBLE_WIDTH = 3000  # The shorter side, so that a long screenshot keeps its s
 # Not every format Pillow knows: some run other programs, and MPEG is a video.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM", "JPEG2000")
 
+DAMAGE = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    TypeError,
+    LookupError,
+    struct.error,
+)
+"""What Pillow's decoders raise on a damaged file."""
+
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
 register_heif_opener()
 
 
@@ -31,14 +56,27 @@ def open_image(file: BinaryIO, name: str) -> Image.Image | None:
         return None
     except Image.DecompressionBombError as error:
         raise LimitError(f"{name} is past limits.image_megapixels: {error}") from error
-    except (OSError, ValueError, EOFError) as error:
+    except DAMAGE as error:
         raise MediaError(f"{name} is a damaged image: {error}") from error
 
 
-def screen_width(opening: bytes) -> int | None:
-    """Return the width in a file's first bytes, or None if a camera took it or they do not say."""
-    image = open_image(io.BytesIO(opening), "The image")
-    return image.width if image and "exif" not in image.info else None
+def header_of(opening: bytes) -> Image.Image | None:
+    """Return what a file's first bytes say of its picture, if they say enough."""
+    with suppress(LimitError):
+        return open_image(io.BytesIO(opening), "The image")
+    return None
+
+
+def ended(content: bytes, name: str, limits: Limits) -> tuple[bytes, bool]:
+    """Return a JPEG with its end marker, and whether all of the picture came before that."""
+    if content.rfind(_JPEG_END) > content.rfind(_JPEG_SCAN):
+        return content, True
+    # The decoder makes up what is missing, so only a whole picture is the same whatever follows.
+    start = content.removesuffix(b"\xff")
+    plain, padded = (
+        read_page(start + more + _JPEG_END, name, limits) for more in (b"", b"\xaa" * 64)
+    )
+    return start + _JPEG_END, plain.tobytes() == padded.tobytes()
 
 
 def prepare(image: Image.Image, name: str, limits: Limits) -> Image.Image:
@@ -47,8 +85,9 @@ def prepare(image: Image.Image, name: str, limits: Limits) -> Image.Image:
     if not image.width or not image.height:
         raise MediaError(f"{name} has no pixels.")
     try:
-        rgb = _opaque(ImageOps.exif_transpose(image))
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        image.load()
+        rgb = _opaque(_upright(image))
+    except DAMAGE as error:
         raise MediaError(f"{name} is a damaged image: {error}") from error
     return shrunk(rgb, max(rgb.size) * _LEGIBLE_WIDTH // min(rgb.size))
 
@@ -81,7 +120,7 @@ def page_indices(image: Image.Image, name: str, limits: Limits) -> list[int]:
                 indices.append(index)
     except LimitError:
         raise
-    except (OSError, ValueError, SyntaxError, TypeError, KeyError) as error:
+    except DAMAGE as error:
         raise MediaError(f"{name} is a damaged image: {error}") from error
     image.seek(0)
     return indices
@@ -92,6 +131,13 @@ def decode_reduced(image: Image.Image) -> None:
     scale = 0.9 * LONGEST_EDGE / max(image.size)
     if scale < 1:
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's own way also rewrites the other tags, and fails on an odd value in any of them."""
+    with suppress(*DAMAGE):
+        return image.transpose(_TURNS[image.getexif()[Base.Orientation]])
+    return image.copy()
 
 
 def _opaque(image: Image.Image) -> Image.Image:

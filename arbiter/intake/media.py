@@ -14,8 +14,8 @@ from cachetools import LRUCache
 from PIL.Image import Image
 
 from arbiter.case import Media, MediaData, Origin, Picture, Recording
-from arbiter.errors import MediaError
-from arbiter.intake import channels, images, pdf
+from arbiter.errors import InputError, MediaError
+from arbiter.intake import channels, frames, images, pdf
 from arbiter.limits import MEGABYTE, Limits
 
 Parts: TypeAlias = list[Picture | Recording]
@@ -125,34 +125,56 @@ def _read_file(content: bytes, name: str, digest: str, limits: Limits) -> Parts:
     file = io.BytesIO(content)
     if image := images.open_image(file, name):
         limits.check("image_megapixels", image.width * image.height / 1e6, name)
-        if not (image.format == "GIF" and getattr(image, "is_animated", False)):
-            read = partial(images.read_page, content, name, limits)
-            if len(indices := images.page_indices(image, name, limits)) > 1:
-                return _pages(digest, [partial(read, index) for index in indices])
-            enlarge = read if max(image.size) > images.LONGEST_EDGE else None
-            images.decode_reduced(image)
-            shown = images.shrunk(images.prepare(image, name, limits))
-            return [
-                Picture(origin=Origin(kind="image", digest=digest), image=shown, enlarge=enlarge)
-            ]
-    elif pdf.is_pdf(content):
+        try:
+            return _read_image(image, content, name, digest, limits)
+        except InputError:
+            raise
+        except images.DAMAGE as error:
+            raise MediaError(f"{name} is a damaged image: {error}") from error
+    if pdf.is_pdf(content):
         pages = pdf.rendered_pages(content, name, limits)
         return _pages(digest, [partial(images.read_page, page, name, limits) for page in pages])
 
     from arbiter.intake import recordings  # FFmpeg is slow to import, and photos do not need it.
 
-    sounds = channels.distinct_channels(recordings.read_channels(file, name, limits))
-    frames = recordings.read_frames(file, name, limits)
-    if not sounds and not frames:
+    sound = recordings.read_sound(file, name, limits)
+    sounds = channels.distinct_channels(sound.channels)
+    taken = recordings.read_frames(file, name, limits)
+    if not sounds and not taken.shown:
         raise MediaError(f"{name} holds neither sound nor pictures.")
-    origin = Origin(kind="video" if frames else "audio", digest=digest)
-    parts: Parts = [
-        Picture(origin=origin, image=images.shrunk(images.prepare(frame, name, limits)), at=at)
-        for at, frame in frames
+    origin = Origin(kind="video" if taken.shown else "audio", digest=digest)
+    unread = None if sound.is_whole else "a stretch of the recording could not be read"
+    return _frames(origin, taken) + [
+        Recording(origin=origin, samples=s, channel=n if len(sounds) > 1 else None, unread=unread)
+        for n, s in sounds.items()
     ]
-    return parts + [
-        Recording(origin=origin, samples=samples, channel=number if len(sounds) > 1 else None)
-        for number, samples in sounds.items()
+
+
+def _read_image(image: Image, content: bytes, name: str, digest: str, limits: Limits) -> Parts:
+    if image.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(image, "is_animated", False):
+        return _frames(
+            Origin(kind="video", digest=digest), frames.of_animation(image, name, limits)
+        )
+    unread = None
+    if image.format == "JPEG":
+        content, is_whole = images.ended(content, name, limits)
+        image = images.open_image(io.BytesIO(content), name) or image
+        unread = None if is_whole else "the picture is cut off"
+    read = partial(images.read_page, content, name, limits)
+    if len(indices := images.page_indices(image, name, limits)) > 1:
+        return _pages(digest, [partial(read, index) for index in indices])
+    enlarge = read if max(image.size) > images.LONGEST_EDGE else None
+    images.decode_reduced(image)
+    shown = images.shrunk(images.prepare(image, name, limits))
+    origin = Origin(kind="image", digest=digest)
+    return [Picture(origin=origin, image=shown, enlarge=enlarge, unread=unread)]
+
+
+def _frames(origin: Origin, taken: frames.Frames) -> Parts:
+    unread = None if taken.is_whole else "only some of the video's frames were examined"
+    return [
+        Picture(origin=origin, image=images.shrunk(frame), at=at, unread=unread)
+        for at, frame in taken.shown.items()
     ]
 
 

@@ -1,7 +1,7 @@
 """A chat request as media, questions and passages."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
@@ -29,18 +29,20 @@ from arbiter.support.text import encodable
 Withdrawal: TypeAlias = tuple[Place, str]
 """A claim, and the block that it is taken out of."""
 
+_TOO_MANY = "a text holds more media than limits.media, and only the first were checked"
+
 
 class Conversation:
     """The messages of one call. They are never changed; rewrites are copies."""
 
     def __init__(self, messages: Sequence[BaseMessage], limits: Limits | None = None) -> None:
         self.messages = list(messages)
-        self._parts = list(parts_of(self.messages))
-        files = {p: p.value.obstacle for p in self._parts if isinstance(p.value, Attachment)}
+        most = (limits or Limits()).media
+        self._parts, files = _within(most, list(parts_of(self.messages)))
         self.attachments = [part for part, obstacle in files.items() if not obstacle]
         self.obstacles = {part: obstacle for part, obstacle in files.items() if obstacle}
         """Why some attachments cannot be examined. The others still are."""
-        self.moments = Moments(self.messages, self.attachments, (limits or Limits()).media)
+        self.moments = Moments(self.messages, self.attachments, most)
         self.passages: list[Passage] = []
         self.asking: list[Part] = []
         """The text that the questions were found in."""
@@ -170,6 +172,24 @@ class Conversation:
                 rest = {key: value for key, value in known.items() if key != "id"}
                 messages[index] = messages[index].model_copy(update={"response_metadata": rest})
         return messages
+
+
+def _within(most: int, parts: list[Part]) -> tuple[list[Part], dict[Part, str | None]]:
+    """Return the parts that count, and each file's obstacle.
+
+    An agent cannot choose what its tools bring, so icons and a page's pictures never pass a limit.
+    """
+    files = {part: part.value for part in parts if isinstance(part.value, Attachment)}
+    obstacles = {part: file.obstacle for part, file in files.items()}
+    icons: set[Part] = set()
+    for _, message in groupby(files, lambda part: part.place[0]):
+        if len(own := [part for part in message if not obstacles[part]]) > most:
+            icons.update(part for part in own if files[part].is_tiny)
+            rest = sorted((p for p in own if p not in icons), key=lambda p: files[p].is_embedded)
+            excess = rest[most // 4 :] if len(rest) > most else []  # The other media needs room.
+            obstacles |= {part: _TOO_MANY for part in excess if files[part].is_embedded}
+    kept = [part for part in parts if part not in icons]
+    return kept, {part: why for part, why in obstacles.items() if part not in icons}
 
 
 def _is_one_question(text: str) -> bool:

@@ -37,7 +37,7 @@ def rendered_pages(content: bytes, name: str, limits: Limits) -> list[bytes]:
                 limits.check(limit, amount, name)
             case ["encrypted"]:
                 raise UnsupportedError(f"{name} is an encrypted PDF, which needs a password.")
-    if done.returncode < 0:
+    if done.returncode < 0 or done.stderr.startswith(b"Timeout"):
         raise LimitError(
             f"{name} is past the limit: page {len(pages) + 1} expands to more than a gigabyte, "
             f"or takes longer to draw than limits.page_seconds, which is {limits.page_seconds:g}."

@@ -1,9 +1,9 @@
 """A program that draws the PDF on its standard input, and writes a line of JSON for each page."""
 
 import base64
+import faulthandler
 import io
 import json
-import resource
 import signal
 import sys
 from collections.abc import Iterator, Mapping
@@ -17,8 +17,16 @@ _LONGEST = 65_000  # A JPEG can be no longer.
 _NARROWEST, _WIDEST = 900, 2400  # A scanner may call a pixel a point, or a page an inch.
 
 
+def _allow(seconds: float) -> None:
+    """End the process after that much work or, on Windows, that much time."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def _lines(content: bytes, limits: Mapping[str, float]) -> Iterator[list[object]]:
-    signal.setitimer(signal.ITIMER_PROF, limits["page_seconds"])
+    _allow(limits["page_seconds"])
     try:
         document = pdfium.PdfDocument(content)
     except pdfium.PdfiumError as error:
@@ -45,12 +53,15 @@ def _lines(content: bytes, limits: Mapping[str, float]) -> Iterator[list[object]
                     return
             page.render(scale).to_pil().save(file := io.BytesIO(), "JPEG", quality=90)
         yield ["page", base64.b64encode(file.getvalue()).decode()]
-        signal.setitimer(signal.ITIMER_PROF, limits["page_seconds"])
+        _allow(limits["page_seconds"])
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError):  # The host's own limit is lower, or macOS allows none.
-        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(ValueError):  # The host's own limit is lower, or macOS allows none.
+            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
     for line in _lines(sys.stdin.buffer.read(), json.loads(sys.argv[1])):
         print(json.dumps(line), flush=True)

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 from arbiter.case import Case, Context, Media, MediaData, Picture, Recording
 from arbiter.claims.values import canonical, is_numeric
-from arbiter.errors import InputError, UnsupportedError
-from arbiter.intake.media import decode
+from arbiter.errors import InputError
+from arbiter.intake.media import Decoded, decode
 from arbiter.limits import MEGABYTE, Limits
 from arbiter.support.text import encodable
 
@@ -16,25 +16,17 @@ MediaArgument: TypeAlias = "MediaData | Media | Sequence[MediaData | Media]"
 ContextArgument: TypeAlias = "str | Context | Sequence[str | Context] | None"
 
 
-def with_media(
-    case: Case, media: MediaArgument, limits: Limits, unread: list[UnsupportedError] | None = None
-) -> Case:
-    """Return `case` with the media decoded into it. Raises `InputError`.
-
-    Given `unread`, a file that needs a password is noted there, as long as another can be read.
-    """
+def with_media(case: Case, media: MediaArgument, limits: Limits) -> Case:
+    """Return `case` with the media decoded into it. Raises `InputError`."""
     files = [item if isinstance(item, Media) else Media(item) for item in _listed(media)]
     if not files:
         raise InputError("There is no media to check the context against.")
     limits.check("media", len(files), "The number of media")
-    decoded = []
-    for file in files:
-        try:
-            decoded.append(decode(file, limits))
-        except UnsupportedError as error:
-            if unread is None or (file is files[-1] and not decoded):
-                raise
-            unread.append(error)
+    return with_decoded(case, [decode(file, limits) for file in files])
+
+
+def with_decoded(case: Case, decoded: Sequence[Decoded]) -> Case:
+    """Return `case` with these files in it."""
     parts = [part for each in decoded for part in each.parts]
     return replace(
         case,

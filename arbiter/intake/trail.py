@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.case import ASSISTANT, SYSTEM
 from arbiter.decision import ids_in
+from arbiter.intake.blocks import blocks_of
 from arbiter.intake.parts import role_of
 
 _LATEST = 100
@@ -30,8 +31,8 @@ class Trail:
             if role_of(message) in (ASSISTANT, SYSTEM):
                 found += [
                     named
-                    for named in ids_in(message.text)
-                    if not any(named in earlier.text for earlier in self._messages[:at])
+                    for named in ids_in(_words(message))
+                    if not any(named in _words(earlier) for earlier in self._messages[:at])
                 ]
         return list(dict.fromkeys(reversed(found)))[:_LATEST]
 
@@ -47,7 +48,7 @@ class Trail:
         digest, found = hashlib.sha256(), []
         for message in self._messages:
             if role_of(message) != SYSTEM:  # It often holds the time of day.
-                digest.update(f"{message.text}\0".encode(errors="replace"))
+                digest.update(f"{_words(message)}\0".encode(errors="replace"))
                 found.append(digest.hexdigest())
         return found[-_RETRIED_WITHIN:]
 
@@ -55,3 +56,9 @@ class Trail:
 def unique(call_ids: Iterable[str | None]) -> list[str]:
     """Return those of some tool calls' ids that no other conversation has."""
     return [each for each in call_ids if each and len(each) >= _UNIQUE_ID]
+
+
+def _words(message: BaseMessage) -> str:
+    """A message's own `text` leaves out the blocks of the Responses API."""
+    texts = (b if isinstance(b, str) else b.get("text") for b in blocks_of(message.content))
+    return "".join(text for text in texts if isinstance(text, str))

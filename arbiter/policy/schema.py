@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from arbiter.case import Origin
 from arbiter.claims.values import YES_NO, asks_yes_no, canonical
+from arbiter.evidence import PRECISION
 from arbiter.gate.settings import Bar, GateSettings
 from arbiter.limits import Limits
 from arbiter.policy.examples import Example
@@ -193,6 +194,7 @@ class Policy(Section):
         causes = ["the gate was changed"] * (self.gate != self.calibration.gate) + [
             f"the {role} model is {name}, not {known.get(role, 'one that was measured')}"
             for role, name in models.items()
-            if name.rpartition("@")[2] != known.get(role, "").rpartition("@")[2]
+            if role != PRECISION
+            and name.rpartition("@")[2] != known.get(role, "").rpartition("@")[2]
         ]
         return tuple(f"The policy's calibration does not apply: {cause}." for cause in causes)

@@ -33,6 +33,12 @@ class Queue:
             raise RejectionError(429, "overloaded", "The queue is full; try again shortly.", wait)
         self._entered.setdefault(request, time.monotonic())
 
+    def hand_over(self, request: object, work: asyncio.Task[Any]) -> None:
+        """Let work that outlasts a request's handler keep its place."""
+        if request in self._entered:
+            self._entered[work] = self._entered.pop(request)
+            work.add_done_callback(self.leave)
+
     def leave(self, request: object) -> None:
         """Free a request's place, if it has one."""
         if (since := self._entered.pop(request, None)) is not None:

@@ -14,7 +14,7 @@ from arbiter.guard.conversations import fetch_under
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.request import checked_passages, text_case, with_media
 from arbiter.support.text import encodable
-from arbiter.wire.http import read_body
+from arbiter.wire.dialect import read_body
 
 
 def _each(field: str) -> BeforeValidator:

@@ -1,6 +1,7 @@
 """The routes that applications call."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from arbiter.audit.labels import labelled
+from arbiter.errors import UpstreamError
+from arbiter.policy.schema import Policy
 from arbiter.server.access import Access, Holder
 from arbiter.server.admission import CLIENT_GONE, Queue, limited_body, while_connected
 from arbiter.server.deciding import decide, testify
@@ -20,9 +23,9 @@ from arbiter.server.fleet import Desk, Fleet
 from arbiter.server.local_chat import complete_locally
 from arbiter.server.metrics import Metrics
 from arbiter.server.settings import ServerSettings
-from arbiter.server.streaming import event_stream
+from arbiter.server.streaming import event_stream, kept_alive
 from arbiter.support.workers import Job
-from arbiter.wire.http import read_body
+from arbiter.wire.dialect import read_body
 
 Handler = Callable[[Request, Desk, bytes], Coroutine[Any, Any, Response]]
 
@@ -134,8 +137,47 @@ class Gateway:
             admit()
             parsed = await Job(partial(read_body, body)).finished()
             return await complete_locally(desk.arbiter, parsed)
-        onward = self._onward(request, body)
-        return await self._relayed(await desk.http.asend(onward, self._send, admit))
+        opened: asyncio.Future[httpx2.Response] = asyncio.Future()
+
+        async def send(onward: httpx2.Request) -> httpx2.Response:
+            answer = await self._send(onward)
+            if _is_stream(answer) and not opened.done():
+                opened.set_result(answer)
+            return answer
+
+        work = asyncio.create_task(desk.http.asend(self._onward(request, body), send, admit))
+        try:
+            await asyncio.wait([work, opened], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([work], timeout=_patience(desk.arbiter.policy))
+        except asyncio.CancelledError:
+            work.cancel()
+            raise
+        if work.done() and (not _is_stream(answer := work.result()) or answer is opened.result()):
+            return await self._relayed(answer)
+        return self._guarded_stream(request, opened.result(), work)
+
+    def _guarded_stream(
+        self, request: Request, first: httpx2.Response, work: asyncio.Task[httpx2.Response]
+    ) -> Response:
+        """Answer with the upstream's headers, and keep the line alive while the reply waits."""
+
+        async def events() -> AsyncIterator[bytes]:
+            answer = await work
+            if not answer.is_success:
+                raise UpstreamError(f"The upstream answered the repair with {answer.status_code}.")
+            try:
+                async for piece in answer.aiter_bytes():
+                    yield piece
+            finally:
+                await answer.aclose()
+
+        async def close() -> None:
+            if not work.cancel() and not work.cancelled() and not work.exception():
+                await work.result().aclose()
+
+        self._queue.hand_over(request.state, work)
+        headers = _passed_on(work.result() if work.done() else first)
+        return event_stream(kept_alive(events()), headers, close)
 
     async def _models(self, request: Request, desk: Desk, body: bytes) -> Response:
         if self._settings.upstream:
@@ -159,6 +201,8 @@ class Gateway:
         propagate.inject(headers)
         base = httpx2.URL(str(self._settings.upstream))
         url = base.copy_with(path=base.path.rstrip("/") + request.url.path.rpartition("/v1")[2])
+        query = b"&".join(filter(None, [base.query, request.scope["query_string"]]))
+        url = url.copy_with(query=query or None)
         return self.client.build_request(request.method, url, headers=headers, content=body or None)
 
     async def _send(self, request: httpx2.Request) -> httpx2.Response:
@@ -166,9 +210,20 @@ class Gateway:
         return await self.client.send(request, stream=True)
 
     async def _relayed(self, answer: httpx2.Response) -> Response:
-        headers = {
-            name: value for name, value in answer.headers.items() if name not in _NOT_TO_CALLER
-        }
-        if answer.is_success and "text/event-stream" in headers.get("content-type", ""):
-            return event_stream(answer.aiter_bytes(), headers, answer.aclose)
-        return Response(await answer.aread(), answer.status_code, headers)
+        if _is_stream(answer):
+            return event_stream(answer.aiter_bytes(), _passed_on(answer), answer.aclose)
+        return Response(await answer.aread(), answer.status_code, _passed_on(answer))
+
+
+def _passed_on(answer: httpx2.Response) -> dict[str, str]:
+    return {name: value for name, value in answer.headers.items() if name not in _NOT_TO_CALLER}
+
+
+def _is_stream(answer: httpx2.Response) -> bool:
+    return answer.is_success and "text/event-stream" in answer.headers.get("content-type", "")
+
+
+def _patience(policy: Policy) -> float:
+    """Return how long a stream's headers wait, so that a refusal can still have its own status."""
+    actions = {a for own in (policy, *policy.checks) for a in (own.on_conflict, own.on_unresolved)}
+    return 10 if policy.deadline or actions & {"hold", "block"} else 0.3

@@ -1,5 +1,6 @@
 """Server-sent events that end in an error event, never in silence, if their source fails."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 
@@ -7,6 +8,8 @@ from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from arbiter.server.failures import explained
+
+_SILENCE_SECONDS = 0.5
 
 
 class _Closing(StreamingResponse):
@@ -39,3 +42,32 @@ def event_stream(
     response = _Closing(guarded(), headers=headers, media_type="text/event-stream")
     response.close = close
     return response
+
+
+async def kept_alive(events: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Yield whole events, and a comment whenever none has come for a while."""
+    ready: asyncio.Queue[bytes | Exception | None] = asyncio.Queue(1)
+
+    async def fetch() -> None:
+        try:
+            async for piece in events:
+                await ready.put(piece)
+            await ready.put(None)
+        except Exception as error:  # noqa: BLE001 - it is raised below.
+            await ready.put(error)
+
+    fetching = asyncio.create_task(fetch())
+    try:
+        while True:
+            try:
+                item = await asyncio.wait_for(ready.get(), _SILENCE_SECONDS)
+            except TimeoutError:
+                item = b": waiting\n\n"
+            if isinstance(item, Exception):
+                raise item
+            if item is None:
+                return
+            yield item
+    finally:
+        fetching.cancel()
+        await asyncio.wait([fetching])

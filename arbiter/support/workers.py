@@ -1,7 +1,6 @@
 """Threads for checks, and how a check learns that nobody is waiting for it any more."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from functools import cache
 from typing import Generic, TypeVar
 
 from arbiter.errors import DeadlineError
+from arbiter.support.lifetime import after_fork
 
 Result = TypeVar("Result")
 
@@ -23,7 +23,7 @@ def _pool(depth: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_THREADS, thread_name_prefix="arbiter")
 
 
-os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
+after_fork(_pool.cache_clear)  # Threads do not survive a fork.
 
 
 class Job(Generic[Result]):

@@ -84,6 +84,17 @@ class Dialect(Protocol):
         """Return the rest of a stream, changed as `finished` changes a reply."""
 
 
+def read_body(content: bytes) -> Json:
+    """Parse a request. Raises `InputError`, which quotes none of it."""
+    try:
+        body = json.loads(content)
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise InputError("The request's body is not a JSON object.")
+    return body
+
+
 def message(
     role: object,
     content: Any,

@@ -1,33 +1,23 @@
 """An HTTP request to an OpenAI-protocol server, sent under guard."""
 
-import json
-import weakref
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from functools import partial
-from typing import Any
 
-from httpx2 import AsyncByteStream, Request, Response, SyncByteStream
+from httpx2 import Request, Response
 from langchain_core.messages import BaseMessage
 
 from arbiter.core import Arbiter
-from arbiter.errors import InputError, UnsupportedError, UpstreamError
-from arbiter.guard.runner import Guarded
-from arbiter.guard.streams import ChunkFormat, Ending
+from arbiter.errors import UnsupportedError
 from arbiter.intake.parts import may_hold_media
 from arbiter.support.workers import Job
+from arbiter.wire.call import Call, NoReplyError
 from arbiter.wire.chat import Chat
-from arbiter.wire.dialect import Dialect, Event, EventSplitter, Json, with_decisions
+from arbiter.wire.dialect import Dialect, Event, EventSplitter, Json, read_body
 from arbiter.wire.responses import Histories, Responses
 
-_OF_THE_OLD_BODY = ("content-length", "content-encoding", "transfer-encoding")
 _READ_AT_A_GLANCE = 100_000  # Bytes. A larger body is parsed off the event loop.
-
-
-class _NoReplyError(Exception):
-    """Carries an answer that is no reply out through the guard, to be passed on as it is."""
-
-    def __init__(self, response: Response) -> None:
-        self.response = response
 
 
 class HttpGuard:
@@ -46,10 +36,17 @@ class HttpGuard:
             return send(request)
 
         def opened(messages: list[BaseMessage]) -> Response:
-            call.response = response = send(call.request_with(messages))
-            if not call.is_streamed or not response.is_success:
-                response.read()
-            return call.vetted(response)
+            while True:
+                try:
+                    response = send(call.request_with(messages))
+                    if not call.is_streamed or not response.is_success:
+                        response.read()
+                    pause = call.pause_after(response)
+                except call.library.TransportError as error:
+                    pause = call.pause_after(error)
+                if pause is None:
+                    return response
+                time.sleep(pause)
 
         def events(messages: list[BaseMessage]) -> Generator[Event, None, None]:
             response, splitter = opened(messages), EventSplitter()
@@ -63,14 +60,14 @@ class HttpGuard:
         try:
             if call.is_streamed:
                 items = self._arbiter.guard_stream(call.dialect.messages, events, call.chunks)
-                return call.streamed(_Body(call, next(items), items))
+                return call.streamed(next(items), items)
             guarded = self._arbiter.guard(
                 call.dialect.messages,
                 lambda messages, _: call.parsed(opened(messages)),
-                call.dialect.message_of,
+                call.message_of,
             )
             return call.answered(guarded)
-        except _NoReplyError as error:
+        except NoReplyError as error:
             return error.response
 
     async def asend(
@@ -91,10 +88,17 @@ class HttpGuard:
             admit()
 
         async def opened(messages: list[BaseMessage]) -> Response:
-            call.response = response = await send(call.request_with(messages))
-            if not call.is_streamed or not response.is_success:
-                await response.aread()
-            return call.vetted(response)
+            while True:
+                try:
+                    response = await send(call.request_with(messages))
+                    if not call.is_streamed or not response.is_success:
+                        await response.aread()
+                    pause = call.pause_after(response)
+                except call.library.TransportError as error:
+                    pause = call.pause_after(error)
+                if pause is None:
+                    return response
+                await asyncio.sleep(pause)
 
         async def whole(messages: list[BaseMessage], _: object) -> Json:
             return call.parsed(await opened(messages))
@@ -113,14 +117,14 @@ class HttpGuard:
         try:
             if call.is_streamed:
                 items = self._arbiter.aguard_stream(call.dialect.messages, events, call.chunks)
-                return call.streamed(_AsyncBody(call, await anext(items), items))
+                return call.astreamed(await anext(items), items)
             return call.answered(
-                await self._arbiter.aguard(call.dialect.messages, whole, call.dialect.message_of)
+                await self._arbiter.aguard(call.dialect.messages, whole, call.message_of)
             )
-        except _NoReplyError as error:
+        except NoReplyError as error:
             return error.response
 
-    def _call(self, request: Request) -> "_Call | None":
+    def _call(self, request: Request) -> Call | None:
         path = request.url.path.rstrip("/")
         is_chat = path.endswith("/chat/completions")
         if request.method != "POST" or not (is_chat or path.endswith("/responses")):
@@ -137,115 +141,4 @@ class HttpGuard:
             raise UnsupportedError(
                 "A background response cannot be guarded: its reply comes later."
             )
-        return _Call(request, dialect, is_streamed=bool(body.get("stream")))
-
-
-def read_body(content: bytes) -> Json:
-    """Parse a request. Raises `InputError`, which quotes none of it."""
-    try:
-        body = json.loads(content)
-    except (ValueError, RecursionError):
-        body = None
-    if not isinstance(body, dict):
-        raise InputError("The request's body is not a JSON object.")
-    return body
-
-
-class _Call:
-    """The steps that the blocking and the asynchronous way share."""
-
-    response: Response
-
-    def __init__(self, request: Request, dialect: Dialect, *, is_streamed: bool) -> None:
-        self.dialect = dialect
-        self.is_streamed = is_streamed
-        self.keeps_history = isinstance(dialect, Responses)
-        self.chunks = ChunkFormat(
-            dialect.kind_of,
-            lambda events: dialect.message_of(dialect.assembled(events)),
-            with_decisions,
-            dialect.text_of,
-        )
-        self._request = request
-
-    def request_with(self, messages: list[BaseMessage]) -> Request:
-        if (body := self.dialect.body_with(messages)) is None:
-            return self._request
-        old = self._request
-        # With the first call's key, a server would answer the second from its cache.
-        headers = _without(old.headers, *_OF_THE_OLD_BODY, "idempotency-key")
-        return Request(
-            "POST", old.url, headers=headers, content=json.dumps(body), extensions=old.extensions
-        )
-
-    def vetted(self, response: Response) -> Response:
-        if not response.is_success:
-            raise _NoReplyError(response)
-        return response
-
-    def parsed(self, response: Response) -> Json:
-        try:
-            return read_body(response.content)
-        except InputError:
-            raise UpstreamError("The wrapped model's reply is not a JSON object.") from None
-
-    def answered(self, guarded: Guarded[Json]) -> Response:
-        return self._response(content=json.dumps(self.dialect.finished(guarded)))
-
-    def streamed(self, body: SyncByteStream | AsyncByteStream) -> Response:
-        return self._response(stream=body)
-
-    def pieces(self, item: Event | Ending[Event]) -> Iterator[bytes]:
-        return (
-            event.raw
-            for event in (self.dialect.ending(item) if isinstance(item, Ending) else [item])
-        )
-
-    def _response(self, **body: Any) -> Response:
-        headers = _without(self.response.headers, *_OF_THE_OLD_BODY)
-        return Response(self.response.status_code, headers=headers, request=self._request, **body)
-
-
-class _Body(SyncByteStream):
-    """A guarded stream whose first item has been awaited, so that errors came with the call."""
-
-    def __init__(
-        self,
-        call: _Call,
-        first: Event | Ending[Event],
-        rest: Generator[Event | Ending[Event], None, None],
-    ) -> None:
-        self._call, self._first, self._rest = call, first, rest
-
-    def __iter__(self) -> Iterator[bytes]:
-        yield from self._call.pieces(self._first)
-        for item in self._rest:
-            yield from self._call.pieces(item)
-
-    def close(self) -> None:
-        self._rest.close()
-
-
-class _AsyncBody(AsyncByteStream):
-    def __init__(
-        self,
-        call: _Call,
-        first: Event | Ending[Event],
-        rest: AsyncGenerator[Event | Ending[Event], None],
-    ) -> None:
-        self._call, self._first, self._rest = call, first, rest
-        # If a consumer just drops the stream, the collector would close `rest` while its own
-        # client does too. A reference from outside leaves that to the client.
-        weakref.finalize(self, id, rest)
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        yield b"".join(self._call.pieces(self._first))
-        async for item in self._rest:
-            yield b"".join(self._call.pieces(item))
-
-    async def aclose(self) -> None:
-        await self._rest.aclose()
-
-
-def _without(headers: Any, *names: str) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in headers.multi_items() if name not in names]
+        return Call(request, dialect, is_streamed=bool(body.get("stream")))

@@ -19,6 +19,11 @@ _REMEMBERED_BYTES = 128_000_000
 _APPROVAL = "mcp_approval_request"
 _NAMED_CALLS = ("function_call", "custom_tool_call", _APPROVAL)
 _TEXT_DELTA = "response.output_text.delta"
+_BLANK_SCREEN = {
+    "type": "computer_screenshot",
+    "image_url": "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAD0"
+    "lEQVR42mNgGAWjgHwAAAJAAAHgTR1EAAAAAElFTkSuQmCC",
+}
 
 
 @dataclass(frozen=True)
@@ -172,7 +177,8 @@ def _is_call(item: Json) -> bool:
 def _rewritten(item: Json, content: Any) -> Json:
     """Return an item with other content, in the forms that this protocol takes."""
     if isinstance(item.get("output"), dict):
-        return item | {"output": content[0]}
+        is_withdrawn = "text" in content[0]  # A computer's output can only be a screenshot.
+        return item | {"output": _BLANK_SCREEN if is_withdrawn else content[0]}
     kind = "output_text" if item.get("role") == "assistant" else "input_text"
     if isinstance(content, list):
         content = [

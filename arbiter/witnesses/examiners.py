@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from arbiter.case import Picture, Recording
 from arbiter.claims.values import YES_NO, is_yes_no
+from arbiter.evidence import PRECISION
 from arbiter.policy.schema import Models
 from arbiter.witnesses import loaded
 from arbiter.witnesses.inquiry import Examination, Inquiry
@@ -13,6 +14,7 @@ from arbiter.witnesses.language.reading import AnswerReader
 from arbiter.witnesses.print import ocr
 from arbiter.witnesses.print.document import Document
 from arbiter.witnesses.print.questions import Pages
+from arbiter.witnesses.runtime import cpu_kernels
 from arbiter.witnesses.scenes.questions import Sight
 from arbiter.witnesses.scenes.views import is_mostly_print
 from arbiter.witnesses.sounds.questions import Sounds
@@ -84,7 +86,7 @@ class Examiners:
             if role == "print"
             else loaded.revision(names[role] or "built-in alarm detector")
             for role in (*roles, "reader", "language", "embedder")
-        }
+        } | {PRECISION: cpu_kernels.arithmetic()}
 
     def _hearing(self, inquiry: Inquiry) -> dict[str, Examination]:
         """Choose between words and sounds. A sound is never judged from a transcript."""

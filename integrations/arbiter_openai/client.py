@@ -1,7 +1,6 @@
 """A copy of an OpenAI client whose requests go through Arbiter."""
 
 import copy
-from functools import partial
 from typing import Any, TypeVar
 
 import httpx2
@@ -29,7 +28,12 @@ def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
     http, inner = HttpGuard(arbiter or Arbiter()), client._client
 
     def send(request: httpx2.Request, *, stream: bool = False, **options: Any) -> httpx2.Response:
-        response = http.send(request, partial(inner.send, stream=True, **options))  # type: ignore[arg-type]
+        def onward(sent: httpx2.Request) -> Any:
+            if _needs_signing(sent, request):
+                client._prepare_request(sent)
+            return inner.send(sent, stream=True, **options)
+
+        response = http.send(request, onward)
         if not stream:
             response.read()
         return response
@@ -37,7 +41,12 @@ def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
     async def asend(
         request: httpx2.Request, *, stream: bool = False, **options: Any
     ) -> httpx2.Response:
-        response = await http.asend(request, partial(inner.send, stream=True, **options))  # type: ignore[arg-type]
+        async def onward(sent: httpx2.Request) -> Any:
+            if _needs_signing(sent, request):
+                await client._prepare_request(sent)  # type: ignore[misc]
+            return await inner.send(sent, stream=True, **options)  # type: ignore[misc]
+
+        response = await http.asend(request, onward)
         if not stream:
             await response.aread()
         return response
@@ -52,3 +61,11 @@ def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
 def decisions(reply: object) -> list[dict[str, Any]]:
     """Return the decisions on a reply or chunk; none if the call had nothing to check."""
     return list(getattr(reply, "arbiter", ()))
+
+
+def _needs_signing(sent: httpx2.Request, given: httpx2.Request) -> bool:
+    """Take AWS's signature off an edited request: it covers the body that it was made for."""
+    if sent is given or not sent.headers.get("authorization", "").startswith("AWS4-"):
+        return False
+    del sent.headers["authorization"]
+    return True

@@ -27,6 +27,7 @@ _ADDRESSES = {
     "document-url": "file",
 }
 _OUTPUT_TOOL = "final_result"
+_EDITED = "arbiter_edited"
 
 
 class Request:
@@ -55,13 +56,15 @@ class Request:
             for (part, old), new in zip(self._read, messages, strict=False)
             if new is not old
         }
-        if not edits:
+        if not edits and not any(map(_answers_an_edit, self._history)):
             return self._history, self._parameters
         history: list[Any] = []
-        is_changed = False
+        is_changed = any(id(part) in edits for part in self._instructions)
         for turn in self._history:
             is_changed |= any(id(part) in edits for part in turn.parts)
-            history.append(replace(turn, parts=[edits.get(id(p), p) for p in turn.parts]))
+            is_stale = is_changed or _answers_an_edit(turn)
+            parts = (part for part in turn.parts if not (is_stale and _is_bound(part)))
+            history.append(replace(turn, parts=[edits.get(id(part), part) for part in parts]))
             if is_changed and isinstance(turn, pai.ModelResponse):
                 # Given its id, the model would send only what follows it, and none of the edit.
                 history[-1].provider_response_id = None
@@ -84,7 +87,10 @@ def message_of(response: pai.ModelResponse, settings: Mapping[str, Any] | None) 
 def finished(guarded: Guarded[pai.ModelResponse]) -> pai.ModelResponse:
     """Return the reply with its decisions and whole usage, and with text in place of held calls."""
     reply = guarded.reply
-    if not guarded.decisions:
+    more: dict[str, Any] = {_EDITED: True} if guarded.is_edited else {}
+    if guarded.decisions:
+        more["arbiter"] = [decision.to_dict() for decision in guarded.decisions]
+    if not more:
         return reply
     return replace(
         reply,
@@ -92,7 +98,7 @@ def finished(guarded: Guarded[pai.ModelResponse]) -> pai.ModelResponse:
         # The provider's copy still has a held call, so the next request must not continue it.
         provider_response_id=None if guarded.holds else reply.provider_response_id,
         usage=reply.usage + guarded.discarded.usage if guarded.discarded else reply.usage,
-        metadata={**(reply.metadata or {}), "arbiter": [d.to_dict() for d in guarded.decisions]},
+        metadata={**(reply.metadata or {}), **more},
     )
 
 
@@ -125,6 +131,15 @@ def _allowed(
             yield part
 
 
+def _answers_an_edit(turn: pai.ModelMessage) -> bool:
+    return bool((turn.metadata or {}).get(_EDITED))
+
+
+def _is_bound(part: object) -> bool:
+    """Anthropic binds thinking to the messages before it, and refuses it after any others."""
+    return isinstance(part, pai.ThinkingPart) and part.provider_name in ("anthropic", "bedrock")
+
+
 def _calls(parts: Iterable[pai.ToolCallPart]) -> list[dict[str, Any]]:
     return [{"id": c.tool_call_id, "name": c.tool_name, "args": c.args_as_dict()} for c in parts]
 
@@ -153,10 +168,8 @@ def _message(part: Any) -> BaseMessage | None:
 
 def _block(item: Any) -> str | dict[str, Any]:
     if isinstance(item, pai.BinaryContent):
-        if item.media_type.startswith("text/"):
-            return {"type": "text-plain", "text": item.data.decode(errors="replace")}
         return {
-            "type": "media",
+            "type": "file",
             "data": item.data,
             "mime_type": item.media_type,
             "extras": item.vendor_metadata,

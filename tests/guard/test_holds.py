@@ -137,6 +137,6 @@ def test_replicas_that_race_for_one_release_run_its_call_once(location):
     with ThreadPoolExecutor(len(replicas)) as pool:
         ran = list(pool.map(lambda replica: step(replica, retry, CALLS[:1])[1], replicas))
     assert sum(map(len, ran)) == 1
-    assert replicas[0].log.verify().is_whole
+    assert replicas[0].log.verify().ok
     for replica in replicas:
         replica.close()

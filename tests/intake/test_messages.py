@@ -4,13 +4,15 @@ import json
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from PIL import Image
 
 from arbiter import MediaError
 from arbiter.claims.passages import statements
 from arbiter.intake.messages import Conversation
 from arbiter.testing import ScriptedWitness
-from tests.fakes import PHOTO, block, text
+from tests.fakes import block, encoded, text
 
+PHOTO = encoded(Image.new("RGB", (80, 80), "teal"))  # Within text, a smaller one is an icon.
 DATA = base64.b64encode(PHOTO).decode()
 URL = f"data:image/png;base64,{DATA}"
 
@@ -27,7 +29,7 @@ def passages_in(conversation):
 @pytest.mark.parametrize(
     "media",
     [
-        block(),
+        block(PHOTO),
         {"type": "image_url", "image_url": {"url": URL}},
         {"type": "image_url", "image_url": {"url": URL}, "cache_control": {"type": "ephemeral"}},
         {"type": "input_image", "image_url": URL},
@@ -43,7 +45,7 @@ def passages_in(conversation):
         {"toolResult": {"content": [{"image": {"source": {"bytes": PHOTO}}}, {"text": "Here."}]}},
         {"type": "image_generation_call", "result": DATA},
         {"type": "media", "mime_type": "image/png", "data": PHOTO},
-        {"type": "tool_result", "tool_use_id": "1", "content": [block()]},
+        {"type": "tool_result", "tool_use_id": "1", "content": [block(PHOTO)]},
     ],
 )
 def test_media_is_found_in_every_providers_form(media):

@@ -96,8 +96,11 @@ def _of_completion(ask, completion, seen):
     ask.history += [{"role": "assistant", "content": message.content, "tool_calls": calls or None}]
     ask.history += [{"role": "tool", "tool_call_id": c["id"], "content": "Done."} for c in calls]
     seen.tokens = completion.usage.total_tokens
-    assert seen.decisions in ([], arbiter_openai.decisions(completion))
-    seen.decisions = arbiter_openai.decisions(completion)
+    # The client builds a stream's completion from its first chunk, which may go out early.
+    early = arbiter_openai.decisions(completion)
+    seen.decisions = seen.decisions or early
+    assert all(decision in seen.decisions for decision in early)
+    assert early or not seen.decisions
     return seen
 
 

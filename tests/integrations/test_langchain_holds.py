@@ -119,7 +119,12 @@ def test_structured_output_is_repaired(model, upstream):
     agent, _ = agent_with(model, response_format=Report)
     assert agent.invoke(REQUEST, THREAD)["structured_response"] == Report(answer=True)
     wrapped = GuardedChatModel(model, Arbiter(witness=ScriptedWitness(GATE)))
-    assert wrapped.with_structured_output(Report).invoke(REQUEST["messages"]) == Report(answer=True)
+    by_tool = wrapped.with_structured_output(Report, method="function_calling")
+    assert by_tool.invoke(REQUEST["messages"]) == Report(answer=True)
+    upstream.script = lambda request: Report(answer="closed" not in request).model_dump_json()
+    by_schema = wrapped.with_structured_output(Report, method="json_schema", strict=True)
+    assert by_schema.invoke(REQUEST["messages"]) == Report(answer=True)
+    assert upstream.requests[-1]["response_format"]["json_schema"]["strict"] is True
 
 
 def test_the_applications_own_handlers_get_no_overruled_token_but_all_usage(model):

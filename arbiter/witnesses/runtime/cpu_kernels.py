@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any, cast
 
 import torch
@@ -12,7 +12,7 @@ from transformers.masking_utils import sdpa_mask
 from transformers.modeling_outputs import BaseModelOutput
 
 from arbiter.support.lifetime import is_brief
-from arbiter.witnesses.runtime import int8, memory
+from arbiter.witnesses.runtime import int8, memory, running
 
 _ATTENTION = "arbiter_products"
 _CACHE_SIZED = range(384, 1537)  # Lengths at which one head's scores fit the processor's cache.
@@ -44,6 +44,14 @@ def tune(model: Any) -> Any:
             parameter.data = parameter.data.clone()
         memory.return_free_memory()
     return model
+
+
+@cache
+def arithmetic() -> str:
+    """Return the number format and the device, on which scores depend a little."""
+    device, name = running.device().type, str(running.precision()).removeprefix("torch.")
+    rounds = device == "cpu" and name == "float32" and torch.cpu.get_capabilities().get("avx2")
+    return f"{name}{' with int8' if rounds and not is_brief() else ''} on {device}"
 
 
 def steps_for(model: Any) -> dict[str, Callable[[Any], None]]:

@@ -1,6 +1,5 @@
 """Where models run, in which precision, and how they are loaded."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ import torch
 from transformers.utils.logging import set_tqdm_hook
 
 from arbiter.errors import ArbiterError, ModelError
+from arbiter.support import lifetime
 from arbiter.support.workers import stop_if_abandoned
 from arbiter.witnesses.runtime import memory
 
@@ -32,7 +32,7 @@ def _after_fork() -> None:
         torch.set_num_threads(1)
 
 
-os.register_at_fork(after_in_child=_after_fork)
+lifetime.after_fork(_after_fork)
 
 
 @contextmanager
@@ -106,7 +106,8 @@ def load(loader: Any, name: str, **options: Any) -> Any:
 
 def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
     """Load a model for inference on this machine's best device."""
-    memory.configure()
+    if lifetime.is_ours():
+        memory.configure()
     # Only the bar for reading weights goes; the hub's own, for a download, stays.
     former = set_tqdm_hook(lambda bar, given, more: bar(*given, **more | {"disable": True}))
     try:
