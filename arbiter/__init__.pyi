@@ -37,6 +37,7 @@ from .evidence import Ask as Ask
 from .evidence import Claim as Claim
 from .evidence import Evidence as Evidence
 from .evidence import Testimony as Testimony
+from .evidence import Usage as Usage
 from .evidence import Witness as Witness
 from .guard.chat import ChatReply as ChatReply
 from .guard.holds import Hold as Hold
@@ -55,4 +56,6 @@ from .server.app import create_app as create_app
 from .server.settings import ServerSettings as ServerSettings
 from .support.extras import needs_extra as needs_extra
 from .wire.http import HttpGuard as HttpGuard
+from .witnesses.chat.completions import Completion as Completion
+from .witnesses.chat.witness import ChatModelWitness as ChatModelWitness
 from .witnesses.remote import RemoteWitness as RemoteWitness

@@ -52,6 +52,7 @@ class Arbiter:
         audit: A SQLite file, a PostgreSQL URL or an open log. By default `ARBITER_AUDIT`, or else
             a file in the user's data folder.
         witness: Replaces the policy's local models.
+        second_opinion: A witness that is asked only what the first one leaves unsettled.
     """
 
     def __init__(
@@ -60,10 +61,11 @@ class Arbiter:
         audit: str | os.PathLike[str] | AuditLog | None = None,
         *,
         witness: Witness | None = None,
+        second_opinion: Witness | None = None,
     ) -> None:
         loaded = load_policy(policy)
         log = audit if isinstance(audit, AuditLog) else AuditLog(audit)
-        self._checker = Checker(loaded, log, witness)
+        self._checker = Checker(loaded, log, witness, second_opinion)
         self._runner = Runner(self._checker)
 
     @property
@@ -201,6 +203,7 @@ class Arbiter:
         """Judge and log evidence that an integration gathered with its own model."""
         check = Check(policy=self.policy, case=case, is_alone=True)
         self._checker.judge(check, evidence)
+        self._checker.reconsider([check])
         return self._checker.commit([(check, current_labels(subject=subject))])[0]
 
     def needs_check(self, messages: Sequence[BaseMessage]) -> bool:

@@ -108,6 +108,8 @@ class Finding:
     evidence: Observation | None = None
     cause: str | None = None
     """Why it is `unchecked` or `not_found`, if that is known."""
+    witness: str | None = None
+    """The chat model that looked for it. None for the local models."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,6 +54,16 @@ class Claim:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Usage:
+    """One request to a chat model. All the accounts that it gave carry the same one."""
+
+    id: str
+    seconds: float
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class Testimony:
     """One witness's account of the media."""
 
@@ -82,6 +92,9 @@ class Testimony:
     """A lead over a claim of up to this much settles nothing, as with a count."""
     caution: float = 0.0
     """Added to the bar, where a lead is worth less than it is for a plain question."""
+    witness: str | None = None
+    """The chat model that gave it. None for the local models."""
+    usage: tuple[Usage, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +110,8 @@ class Evidence:
     """The question that the witness put to test a claim, if nobody had asked one."""
     gap: str | None = None
     """Why a claim may have been missed, as a clause: "some of the text is not in English"."""
+    other: "Evidence | None" = None
+    """The opinion that was set aside, if two witnesses were asked."""
 
 
 @dataclass(frozen=True, kw_only=True)

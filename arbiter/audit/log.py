@@ -68,9 +68,12 @@ class AuditLog(LogReader):
             for record, _ in records:
                 listener(record)
 
-    def add_reply(self, decision_ids: Sequence[str], reply: str, delivery: Delivery) -> None:
+    def add_reply(
+        self, decision_ids: Sequence[str], reply: str, delivery: Delivery | None = None
+    ) -> None:
         """Commit a streamed reply to the decisions that were logged before its first token."""
         kept = DECISIONS.with_only_columns(entries.c.id, contents.c.subject)
+        delivery = delivery or Delivery(text=reply)
         with self.database.writing() as writer:
             # Under the lock, so that nothing is added to a decision that has just been erased.
             rows = writer.connection.execute(kept.where(entries.c.id.in_(decision_ids))).all()

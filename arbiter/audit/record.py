@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias
 
 from arbiter.case import Context, Origin
 from arbiter.decision import Action, Decision, Outcome, ToolCall
-from arbiter.evidence import Evidence
+from arbiter.evidence import Evidence, Usage
 from arbiter.gate.verdict import Verdict
 
 ReviewVerdict: TypeAlias = Literal["upheld", "overturned", "released", "refused"]
@@ -72,6 +72,12 @@ class Record:
     seconds: float = 0.0
     timings: Mapping[str, float] = field(default_factory=dict)
     """The seconds that each step took."""
+
+    @property
+    def usage(self) -> tuple[Usage, ...]:
+        """The requests to a chat witness that it rests on. Other records may share them."""
+        opinions = filter(None, [self.evidence, self.evidence and self.evidence.other])
+        return tuple({each: 0 for e in opinions for t in e.testimonies for each in t.usage})
 
 
 @dataclass(frozen=True, kw_only=True)

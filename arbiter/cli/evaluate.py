@@ -1,5 +1,6 @@
 """`arbiter eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from arbiter.cli import options
 
 if TYPE_CHECKING:
-    from arbiter.evaluation.rows import FieldRow
+    from arbiter.evaluation.rows import FieldRow, Row
     from arbiter.evaluation.summary import Summary
     from arbiter.policy.schema import Policy
 
@@ -24,6 +25,10 @@ def evaluate(
         bool, typer.Option(help="Also run AAD, ACD/VCD, ICD and the prompt: twice the time.")
     ] = True,
     open_answers: Annotated[bool, typer.Option("--open", help="Withhold the choices.")] = False,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(help="Another policy, whose witness is run on the same cases. Repeatable."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure the policy and the published rules on labelled cases."""
@@ -35,6 +40,11 @@ def evaluate(
     from arbiter.evaluation.case_files import read_cases, read_field_cases
 
     loaded = load_policy(policy)
+    if compare or loaded.witness:
+        given = read_field_cases(cases, loaded.limits, media) or read_cases(
+            cases, loaded.limits, media
+        )
+        return _compare(given, [loaded, *map(load_policy, compare or ())], as_json=as_json)
     check_writable(html, cases)
     if field := read_field_cases(cases, loaded.limits, media):
         return _evaluate_field(field, loaded, cases.name, html, as_json=as_json)
@@ -57,6 +67,34 @@ def evaluate(
         _show(summary)
         print(f"Report: {html}")
     return None
+
+
+def _compare(rows: "Sequence[Row | FieldRow]", policies: "list[Policy]", *, as_json: bool) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from arbiter.cli.display import literal, print_json
+    from arbiter.cli.files import progress
+    from arbiter.evaluation.comparison import measure
+
+    summaries = [measure(rows, policy, progress) for policy in policies]
+    if as_json:
+        print_json(summaries)
+        return
+    table = Table("percent (95%)", box=box.SIMPLE_HEAD, pad_edge=False)
+    for summary in summaries:
+        table.add_column(literal(f"{summary.policy}: {summary.witness}"), justify="right")
+    for name in summaries[0].figures:
+        each = (summary.figures[name] for summary in summaries)
+        table.add_row(name, *(f"{a.percent:.1f} ({a.low:.0f}-{a.high:.0f})" for a in each))
+    table.add_section()
+    for cost in ("seconds", "requests", "input_tokens", "output_tokens"):
+        table.add_row(cost.replace("_", " "), *(f"{getattr(s, cost):,.0f}" for s in summaries))
+    print(
+        f"{len(rows)} rows. Text that an earlier policy had the same local model read is not timed again."
+    )
+    Console().print(table)
 
 
 def _evaluate_field(

@@ -34,13 +34,8 @@ class CheckedRow:
 
     def disputes(self, policy: Policy, gate: GateSettings) -> list[Verdict]:
         """Return the conflicts that count: on what is false or, if nothing is, on anything."""
-        false = (self.row.false or "").strip(" .").casefold()
-        return [
-            verdict
-            for verdict in self.verdicts(policy, gate)
-            for quotes in [[c.quote.strip(" .").casefold() for c in verdict.conflicts]]
-            if any(false in quote or quote in false for quote in quotes)
-        ]
+        verdicts = self.verdicts(policy, gate)
+        return [v for v in verdicts if any(is_about(c.quote, self.row.false) for c in v.conflicts)]
 
     def is_overruled(self, policy: Policy, gate: GateSettings) -> bool:
         """Tell whether the media wins one of those conflicts."""
@@ -71,6 +66,12 @@ class FieldSummary:
     """Counted by claim."""
     mistakes: list[FieldMistake]
     warnings: list[str]
+
+
+def is_about(quote: str, false: str | None) -> bool:
+    """Tell whether a disputed quote is a row's false words. In a true row, any quote counts."""
+    own, other = (words.strip(" .").casefold() for words in (quote, false or ""))
+    return other in own or own in other
 
 
 def summarise_field(

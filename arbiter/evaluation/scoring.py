@@ -21,7 +21,7 @@ from arbiter.case import Case
 from arbiter.errors import InputError
 from arbiter.evaluation.field import CheckedRow
 from arbiter.evaluation.rows import FieldRow, Labelled, Row
-from arbiter.evidence import Evidence
+from arbiter.evidence import PRECISION, Evidence
 from arbiter.gate.rule import judge
 from arbiter.gate.settings import GateSettings
 from arbiter.gate.verdict import Standing, Verdict
@@ -102,6 +102,8 @@ def _saved_or_scored(
     progress: Progress,
 ) -> list[list[Evidence]]:
     """Evidence that was saved as any of the `kinds` serves; new evidence is saved as the first."""
+    if policy.witness:
+        raise InputError("This scores the local models only, and the policy names a chat witness.")
     digest, current, names = cache(file_digest), cache(revision), policy.models.model_dump()
 
     def key(row: Labelled, kind: str) -> str:
@@ -117,7 +119,7 @@ def _saved_or_scored(
             for (saved,) in store.execute(query, [key(row, kind)]):
                 evidence = _EVIDENCE.validate_json(saved)
                 # Revisions are known only once a model is downloaded, so they are not in the key.
-                used = models_of(evidence).values()
+                used = (name for role, name in models_of(evidence).items() if role != PRECISION)
                 if all(current(name.rsplit("@", 1)[0]) == name for name in used):
                     found[index] = evidence
         waiting = sorted(set(range(len(rows))) - set(found), key=lambda i: (rows[i].media, i))

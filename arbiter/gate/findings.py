@@ -55,6 +55,7 @@ def findings_of(
                 status=status,
                 evidence=seen if words and status is not Status.UNCHECKED else None,
                 cause=cause,
+                witness=testimony.witness,
             )
 
 

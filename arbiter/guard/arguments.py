@@ -13,6 +13,7 @@ from arbiter.decision import TRUSTED, Outcome, Status, ToolCall
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
 from arbiter.guard.plan import Plan, Scope
+from arbiter.guard.second_opinion import not_found
 from arbiter.policy.rules import matches, names_tool
 
 _LONGEST_VALUE = 80
@@ -35,6 +36,8 @@ class Arguments:
         self._vouched_for: set[str] = set()
         if scope and self._each:
             self.checks = checker.check_claims(self._new(self._text), scope.with_media)
+            if checker.second:
+                self._ask_again(checker, scope)
         self._defer_to_sources()
         for words, check in list(self._unconfirmed()):
             (check or self._unsettled(words)).note(unconfirmed_tools=(call.name,))
@@ -78,6 +81,19 @@ class Arguments:
         scope = Scope(passages=passages, load=lambda: Case(question=""))
         return self._plan.new(scope, argument_of=self.call)
 
+    def _ask_again(self, checker: Checker, scope: Scope) -> None:
+        """What has to be confirmed goes to the second witness, even if the first passed it over."""
+        wanted = [s for a in self._each if _is_named(a.path, self._confirm) for s in a.statements]
+        for statement in wanted:
+            if self._status(statement)[0] is None:
+                check = self._new(self._text)
+                check.case = replace(
+                    scope.with_media(check.case), question=_confirms(statement.wording)
+                )
+                check.weigh(not_found(check.case, statement))
+                self.checks.append(check)
+        checker.reconsider(self.checks, [statement.wording for statement in wanted])
+
     def _defer_to_sources(self) -> None:
         """A value from a source that the media did not beat is judged as that source's word."""
         for check in self._plan.checks:
@@ -99,7 +115,7 @@ class Arguments:
 
     def _unsettled(self, words: str) -> Check:
         check = self._new(words)
-        check.case = replace(check.case, question=f'Does the media confirm "{words}"?')
+        check.case = replace(check.case, question=_confirms(words))
         if self._scope is None:
             check.note(failure=_NO_MEDIA)
         elif self._each and not self._scope.has_failed:
@@ -134,6 +150,10 @@ def losing_side(values: Sequence[str], check: Check) -> str | None:
     said = account.transcript or account.observed or ""
     is_copied = any(mentions(conflict.quote, v) and not mentions(said, v) for v in values)
     return "yes" if is_copied and conflict.claim == "yes" != verdict.answer else None
+
+
+def _confirms(words: str) -> str:
+    return f'Does the media confirm "{words}"?'
 
 
 def _is_named(path: Sequence[str], patterns: Sequence[str]) -> bool:

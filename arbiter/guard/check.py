@@ -87,6 +87,12 @@ class Check:
         """What the policy makes of the case's sources."""
         return standing_of(self.policy, self.standing, self.case.passages, self.origins, self.time)
 
+    def weigh(self, evidence: Evidence) -> None:
+        """Give it the evidence that its verdict follows from."""
+        self.evidence = evidence
+        vars(self).pop("_judged", None)
+        self.note()
+
     def note(self, **happened: object) -> None:
         """Add to the check's `Events`."""
         self.events = replace(self.events, **happened)  # type: ignore[arg-type]

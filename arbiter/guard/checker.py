@@ -1,7 +1,7 @@
 """The steps of one check: media, witnesses and then the log, and what a failure in them means."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -17,6 +17,7 @@ from arbiter.errors import ArbiterError, AuditError, ModelError, UnsupportedErro
 from arbiter.evidence import STATED, Ask, Evidence, Witness, best
 from arbiter.gate.testimony import with_unread
 from arbiter.guard.check import Check
+from arbiter.guard.second_opinion import is_unsettled, opinions
 from arbiter.intake.media import file_bytes
 from arbiter.limits import MEGABYTE
 from arbiter.policy.schema import Policy
@@ -29,17 +30,24 @@ Result = TypeVar("Result")
 class Checker:
     """The steps that every way of guarding shares."""
 
-    def __init__(self, policy: Policy, log: AuditLog, witness: Witness | None) -> None:
+    def __init__(
+        self, policy: Policy, log: AuditLog, witness: Witness | None, second: Witness | None = None
+    ) -> None:
         self.policy = policy
         self.log = log
         self.is_shadow = policy.mode == "shadow"
         self.missed = 0
         self._witness = witness
         self._revision = policy.revision
+        self.second = second
+        if (named := policy.witness) and named.use == "second_opinion":
+            self.second = second or chat_witness(policy)
+        elif named:
+            self._witness = witness or chat_witness(policy)
 
     @cached_property
     def witness(self) -> Witness:
-        """The caller's witness or the local models; torch is imported only now."""
+        """The caller's witness, the policy's or the local models; torch is imported only now."""
         if self._witness is not None:
             return self._witness
         from arbiter.witnesses.local import LocalWitness
@@ -91,9 +99,35 @@ class Checker:
         """Give `check` the evidence that its verdict follows from."""
         if check.standing and not check.standing.applies_to(check.origins):
             check.standing = None
-        check.evidence = with_unread(_without_lone_echoes(evidence, check.case), check.case)
-        check.note()
-        may_pass = self.is_shadow or self.policy.on_unsupported == "pass"
+        check.weigh(with_unread(_without_lone_echoes(evidence, check.case), check.case))
+        if self.second is None:
+            self._require_checked(check)
+
+    def reconsider(self, checks: Sequence[Check], to_confirm: Collection[str] = ()) -> None:
+        """Put what is unsettled to the second witness. Its opinion stands if it settles that."""
+        if self.second is None:
+            return
+        if unsettled := [check for check in checks if is_unsettled(check, to_confirm)]:
+            ask = partial(list, opinions(self.second, unsettled))
+            found: list[tuple[Check, Evidence]] = []
+            with suppress(Exception):  # The first opinion stands, and it is no agreement.
+                found = self._timed(unsettled[0], "second opinion", ask)
+            stop_if_abandoned()
+            for check, second in found:
+                first = check.evidence
+                assert first is not None
+                trial = replace(check)
+                self.judge(trial, replace(second, other=first))
+                if trial.verdict.outcome in (Outcome.UNCHECKED, Outcome.OUT_OF_SCOPE):
+                    check.weigh(replace(first, other=second))
+                elif trial.evidence:
+                    check.case = replace(check.case, question=second.posed or check.case.question)
+                    check.weigh(trial.evidence)
+        for check in checks:
+            self._require_checked(check)
+
+    def _require_checked(self, check: Check) -> None:
+        may_pass = self.is_shadow or self.policy.on_unsupported == "pass" or check.events.failure
         if check.verdict.outcome is Outcome.UNCHECKED and not may_pass:
             raise UnsupportedError(check.verdict.reason)
 
@@ -165,6 +199,19 @@ class Checker:
         if not case.files:
             return []
         return [file_bytes(case.files[origin.digest]) for origin in case.origins]
+
+
+def chat_witness(policy: Policy) -> Witness:
+    """Return the chat model that a policy names. Raises `PolicyError` if its key is not set."""
+    from arbiter.witnesses.chat.completions import Server
+    from arbiter.witnesses.chat.witness import ChatModelWitness
+
+    named = policy.witness
+    assert named is not None
+    seconds, models, limits = named.timeout.total_seconds(), policy.models, policy.limits
+    return ChatModelWitness(
+        Server(named), named.model, seconds=seconds, models=models, limits=limits
+    )
 
 
 @contextmanager

@@ -108,6 +108,7 @@ class Plan:
                 if scope.in_full:
                     plan._check_claims(scope)
                 plan._account_for_unread(scope)
+            plan._checker.reconsider(plan.checks)
             if scopes and not plan.checks:  # It goes on record that the text was read.
                 silence = plan.new(scopes[0])
                 silence.case = scopes[0].with_media(silence.case)

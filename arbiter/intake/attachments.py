@@ -6,10 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
-
-from PIL.Image import Image
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from arbiter.errors import InputError, LimitError, MediaError, UnsupportedError
 from arbiter.intake import data_urls
@@ -39,6 +37,11 @@ _TEXT_SUFFIXES = (".md", ".log", ".yaml", ".yml", ".jsonl")  # Not every host's 
 _LONGEST_TEXT = Limits().text_megabytes * MEGABYTE
 _HEADER = 4096
 _ICON_EDGE = 64
+
+
+class _Header(NamedTuple):
+    size: tuple[int, int]
+    is_photo: bool
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Attachment:
             return None
         if self._payload is None:
             return 0
-        return self._header.width if self._header and "exif" not in self._header.info else None
+        return self._header.size[0] if self._header and not self._header.is_photo else None
 
     @property
     def is_tiny(self) -> bool:
@@ -180,11 +183,17 @@ class Attachment:
             (a for a in addresses if a[:8].lower().startswith(("http://", "https://"))), None
         )
 
-    @cached_property
-    def _header(self) -> Image | None:
-        with suppress(MediaError):
-            return header_of(data_urls.decoded(self._payload or b"", _HEADER))
-        return None
+    @property
+    def _header(self) -> _Header | None:
+        return _header_in(self._payload[:_HEADER]) if self._payload else None
+
+
+@lru_cache(1024)
+def _header_in(opening: str | bytes) -> _Header | None:
+    with suppress(MediaError):
+        if image := header_of(data_urls.decoded(opening)):
+            return _Header(image.size, "exif" in image.info)
+    return None
 
 
 def _type_of_name(name: str) -> str:

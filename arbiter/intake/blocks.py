@@ -185,6 +185,8 @@ def _has_values(node: Any) -> bool:
 
 
 def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
+    if block.get("type") in _MEDIA_TYPES and "base64" in block:
+        return [block]  # It is in the standard form already.
     try:
         # Only a human message translates every provider's blocks.
         return list(map(dict, HumanMessage([block]).content_blocks))

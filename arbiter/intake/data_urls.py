@@ -43,12 +43,12 @@ def stated_type(text: str) -> str | None:
     return (found["type"] or found["plain"] or "").replace("\\", "").lower() if found else None
 
 
-def decoded(payload: str | bytes, most: int | None = None) -> bytes:
-    """Return the bytes of a data URL or of base64, from at most its first `most` characters."""
+def decoded(payload: str | bytes) -> bytes:
+    """Return the bytes of a data URL or of base64."""
     if isinstance(payload, bytes):
-        return payload[:most]
+        return payload
     header = _HEADER.match(payload)
-    text = payload[header.end() if header else 0 : most]
+    text = payload[header.end() if header else 0 :]
     if header and not header[0].rstrip(" ,").lower().endswith("base64"):
         return unquote_to_bytes(text.encode(errors="replace"))
     if "\\" in text:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -43,6 +44,19 @@ class Models(Section):
     """A fitted detector or a CLAP model, used beside the built-in alarm detector."""
     audio: Name | None = None
     """A native audio-language model, used in place of `speech` and `sound`."""
+
+
+class WitnessSettings(Section):
+    """A chat model behind an OpenAI-compatible address, which is shown the media."""
+
+    url: Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
+    """Such as `http://localhost:11434/v1`. It is logged, so it may hold no password."""
+    model: Name
+    key_env: Name | None = None
+    """The environment variable that holds its key."""
+    timeout: Duration = timedelta(minutes=2)
+    use: Annotated[Literal["always", "second_opinion"], AnyCase] = "always"
+    """In place of the local models, or only for what they leave unsettled."""
 
 
 class Calibration(Section):
@@ -118,6 +132,7 @@ class Policy(Section):
     mode: Annotated[Literal["enforce", "shadow"], AnyCase] = "enforce"
     """Shadow mode decides and records, and changes nothing."""
     models: Models = Models()
+    witness: WitnessSettings | None = None
     sources: tuple[SourceRule, ...] = ()
     """The first match wins; a passage that matches none has normal trust."""
     distrust_media: tuple[MediaRule, ...] = ()

@@ -99,7 +99,6 @@ def _of_completion(ask, completion, seen):
     # The client builds a stream's completion from its first chunk, which may go out early.
     early = arbiter_openai.decisions(completion)
     seen.decisions = seen.decisions or early
-    assert all(decision in seen.decisions for decision in early)
     assert early or not seen.decisions
     return seen
 

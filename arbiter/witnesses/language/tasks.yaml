@@ -547,3 +547,14 @@ sentence:
     "phone contact consent: no": The customer does not want to be phoned.
     "request window seat: yes": The customer wants a window seat.
     "account closed: no": The account stays open.
+english:
+  instruction: |
+    Translate each text into English. Keep every name and figure.
+  field: English
+  examples:
+    "La valla del jardín está rota.": "The garden fence is broken."
+    "Auf dem Dach liegt kein Schnee.": "There is no snow on the roof."
+    "Le client a accepté une remise de 15 € le 3 mai.": "The customer accepted a discount of €15 on 3 May."
+    "Non si sente nessun cane.": "No dog can be heard."
+    "Por favor, envie a fatura amanhã.": "Please send the invoice tomorrow."
+    "Twee fietsen staan tegen de muur.": "Two bicycles stand against the wall."

@@ -1,16 +1,17 @@
 """What was said in a case's recordings, in order, with every figure and name in it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from jellyfish import metaphone
 from rapidfuzz import fuzz
+from text_to_num import alpha2digit
 
 from arbiter.case import Recording
-from arbiter.claims.figures import Figure, squeezed
+from arbiter.claims.figures import Figure, figures_in, squeezed
 from arbiter.claims.spoken import as_typed, spoken_figures
 from arbiter.evidence import Scores, Testimony
 from arbiter.witnesses.language.interface import Language
@@ -47,6 +48,7 @@ class Call:
         self._recordings = {recording.key: recording for recording in recordings}
         heard = transcriber.turns(recordings)
         self.languages = {turn.heard.language for turn in heard} - {None}
+        self._unheard = {turn.heard.language for turn in heard if not turn.heard.text} - {None}
         self.turns = [turn for turn in heard if turn.heard.text]
         self.lines = [as_typed(turn.heard.text) for turn in self.turns]
 
@@ -55,6 +57,16 @@ class Call:
         """A language other than English that is spoken."""
         return min((str(language) for language in self.languages - {"en"}), default=None)
 
+    @property
+    def is_heard_whole(self) -> bool:
+        """Whether every turn is in English, or has been translated."""
+        return not self._unheard
+
+    def as_spoken(self, turn: int) -> str:
+        """Return a translated turn in its own language, with digits. Empty for any other."""
+        heard = self.turns[turn].heard
+        return heard.original and alpha2digit(heard.original, heard.language, threshold=0)
+
     @cached_property
     def figures(self) -> list[tuple[Mention, Figure]]:
         """Every figure that was said. One that can be heard in several ways is listed for each."""
@@ -62,6 +74,10 @@ class Call:
         for at, (turn, line) in enumerate(zip(self.turns, self.lines, strict=True)):
             when = self.recording(turn).origin.captured_at
             figures = spoken_figures(line, when.date() if when else None)
+            if original := self.as_spoken(at):  # A translation may change a figure, or lose it.
+                own = figures_in(original)
+                figures = [f for f in figures if not f.readings or any(map(_may_be(f), own))]
+                figures += [f for f in own if not any(map(_may_be(f), figures))]
             found += [(Mention(at, figure.start, figure.text), figure) for figure in figures]
         return found
 
@@ -72,7 +88,8 @@ class Call:
     def mentions_of(self, name: str, least: float = _SOUNDS_ALIKE) -> list[Mention]:
         """Return where some words were said, or words that sound like them."""
         size, found = len(name.split()), []
-        for at, line in enumerate(self.lines):
+        originals = ((at, self.as_spoken(at)) for at in range(len(self.lines)))
+        for at, line in sorted([*enumerate(self.lines), *originals]):
             words = list(re.finditer(r"[\w'-]+", line))
             runs = (
                 (first.start(), line[first.start() : last.end()])
@@ -142,7 +159,7 @@ class Call:
             flaw=self._flaw(self.turns[turns[0]], is_weighed=is_weighed) if turns else None,
             span=(own[0].span[0], own[-1].span[1]) if own else None,
             speaker=self.turns[turns[0]].speaker if turns else None,
-            transcript=" ".join(turn.heard.text for turn in own) or None,
+            transcript=" ".join(turn.heard.original or turn.heard.text for turn in own) or None,
         )
 
     def _flaw(self, turn: Turn, *, is_weighed: bool) -> str | None:
@@ -151,6 +168,10 @@ class Call:
             return "the speech is drowned in noise"
         is_mumbled = not is_weighed and np.mean(turn.heard.log_probabilities) < _MUMBLED
         return "the words are hard to make out" if is_mumbled else None
+
+
+def _may_be(figure: Figure) -> Callable[[Figure], bool]:
+    return lambda other: figure.matches(other) or other.matches(figure)
 
 
 def sounds_alike(first: str, second: str) -> float:

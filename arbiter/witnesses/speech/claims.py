@@ -74,7 +74,8 @@ class Spoken:
             account = replace(call.account(yes_by(0), []), flaw=flaw)
             posed = Posed(question=whether(claim), testimony=account, role="speech")
         yes, no = posed.testimony.support
-        if call.foreign_language and yes <= no:
+        # A translation is good for values, and too loose to deny the rest.
+        if call.foreign_language and (yes < no or (yes == no and not call.is_heard_whole)):
             obstacle = "part of the speech is not in English"
             return replace(posed, testimony=replace(posed.testimony, obstacle=obstacle))
         return posed
@@ -95,8 +96,10 @@ class Spoken:
             account = call.account(yes_by(-CLEAR), [later])
             return Posed(question=whether(claim), testimony=account, role="speech")
         said = call.text(sorted(near[:3]))
-        if entailed < 0 and (
-            pair := rival_words(self._language, premises[0], said, hypothesis, entailed)
+        if (
+            entailed < 0
+            and not call.foreign_language
+            and (pair := rival_words(self._language, premises[0], said, hypothesis, entailed))
         ):
             field, places = Field("word", pair[0]), call.mentions_of(pair[1], 100)
             if places and (rival := self._values.by_sound(field, places[-1]).rival):

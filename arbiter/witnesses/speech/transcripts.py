@@ -68,9 +68,10 @@ class Transcriber:
             languages: set[str | None] = set()
             for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
                 stop_if_abandoned()
-                is_english = languages - {None} == {"en"} and end - start < _TOO_SHORT_TO_PLACE
+                only, *others = languages - {None} or [None]
+                known = only if not others and end - start < _TOO_SHORT_TO_PLACE else None
                 encoded = self.encoded(channel, start, end)
-                heard = self.whisper.transcribe(encoded, is_english=is_english)
+                heard = self.whisper.transcribe(encoded, language=known)
                 languages.add(heard.language)
                 digest = channel.origin.digest
                 yield Turn(

@@ -22,6 +22,8 @@ _FULL_WINDOW = 30
 _TRAILING_SILENCE = 3  # Seconds. With less, the decoder runs on past the end of the speech.
 _TOKENS_PER_SECOND = 8
 _SURELY_SILENT = 0.6
+TRANSLATED = ("de", "es", "fr")
+"""The languages that are heard beside English."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,9 @@ class Heard:
     language: str | None = None
     """None if it holds no intelligible speech."""
     text: str = ""
+    """In English."""
+    original: str = ""
+    """The words as they were spoken, if `text` is their translation."""
     tokens: tuple[int, ...] = ()
     log_probabilities: tuple[float, ...] = ()
     is_garbled: bool = False
@@ -70,31 +75,23 @@ class Whisper:
         moments = [moment for layer in layers for moment in (layer.mean(1), layer.std(1))]
         return torch.cat(moments, dim=1).cpu().numpy()
 
-    def transcribe(self, encoded: torch.Tensor, *, is_english: bool = False) -> Heard:
+    def transcribe(self, encoded: torch.Tensor, *, language: str | None = None) -> Heard:
         """Decode greedily, and keep the words only if they are likely to have been spoken."""
         output = self._step(encoded, [self._start])
         first = output.logits[0, 0].float()
         silence = float(first.softmax(-1)[self._no_speech])
         if silence > _SURELY_SILENT:
             return Heard()
-        language, sureness = ("en", 1.0) if is_english else self._language(first)
+        language, sureness = (language, 1.0) if language else self._language(first)
         # Noise and music have a likeliest language too, but not a likely one.
         is_foreign = language != "en" and sureness > 0.5 and silence < 0.3
         rejected = Heard(language=language) if is_foreign else Heard(is_garbled=True)
+        if is_foreign and language in TRANSLATED:
+            return self._translated(encoded, language)
         # Whisper takes some British accents for Welsh; real Welsh then fails as English below.
         if language not in ("en", "cy"):
             return rejected
-        tokens: list[int] = []
-        scores: list[float] = []
-        for _ in range(
-            encoded.shape[1] * _SAMPLES_PER_POSITION // SAMPLE_RATE * _TOKENS_PER_SECOND
-        ):
-            score, token = self._allowed(output.logits[0, -1]).max(-1)
-            if token == self._end or _loops(tokens):
-                break
-            tokens.append(int(token))
-            scores.append(float(score))
-            output = self._step(encoded, [[int(token)]], output.cache)
+        tokens, scores = self._greedy(encoded, output)
         text = self.text(tokens).strip()
         certainty = float(np.mean(scores or [-np.inf]))
         repeats = len(text.encode()) / len(zlib.compress(text.encode())) > 2.4 and sureness < 0.9
@@ -108,6 +105,42 @@ class Whisper:
             language="en", text=text, tokens=tuple(tokens), log_probabilities=tuple(scores)
         )
 
+    def _translated(self, encoded: torch.Tensor, language: str) -> Heard:
+        """The reader gets the translation. The original shows whether that kept a value."""
+        (spoken, sure), (tokens, _) = (
+            self._greedy(encoded, self._step(encoded, [self._start_of(language, task)]))
+            for task in ("transcribe", "translate")
+        )
+        if not (spoken and tokens) or _loops(spoken) or _loops(tokens) or np.mean(sure) < -1:
+            return Heard(language=language)
+        return Heard(
+            language=language,
+            text=self.text(tokens).strip(),
+            original=self.text(spoken).strip(),
+            tokens=tuple(spoken),
+            log_probabilities=tuple(sure),
+        )
+
+    def _start_of(self, language: str | None, task: str = "transcribe") -> list[int]:
+        if language not in TRANSLATED:
+            return self._start
+        own = self.tokenizer.convert_tokens_to_ids([f"<|{language}|>", f"<|{task}|>"])
+        return [self._start[0], *own, self._start[-1]]
+
+    def _greedy(self, encoded: torch.Tensor, output: Any) -> tuple[list[int], list[float]]:
+        tokens: list[int] = []
+        scores: list[float] = []
+        for _ in range(
+            encoded.shape[1] * _SAMPLES_PER_POSITION // SAMPLE_RATE * _TOKENS_PER_SECOND
+        ):
+            score, token = self._allowed(output.logits[0, -1]).max(-1)
+            if token == self._end or _loops(tokens):
+                break
+            tokens.append(int(token))
+            scores.append(float(score))
+            output = self._step(encoded, [[int(token)]], output.cache)
+        return tokens, scores
+
     def spot(self, encoded: torch.Tensor, heard: Heard, phrases: Sequence[str]) -> list[float]:
         """Return, for each phrase, the log-probability that it was spoken at its likeliest place.
 
@@ -118,7 +151,7 @@ class Whisper:
             add_special_tokens=False,
             split_special_tokens=True,
         ).input_ids
-        line = [*self._start, *heard.tokens]
+        line = [*self._start_of(heard.language), *heard.tokens]
         output = self._step(encoded, [line])
         openings = self._allowed(output.logits[0, len(self._start) - 1 :])
         # Each phrase hangs off the transcript at its two likeliest starts, behind a block mask.
