@@ -1,14 +1,15 @@
 """Make calls and documents in Spanish, German and French: `python benchmarks/languages.py OUT`.
 
-Writes the media, OUT/calls.jsonl and OUT/documents.jsonl. The voices need `espeak-ng`.
+Writes the media, OUT/calls.jsonl and OUT/documents.jsonl. The voices need `pico2wave`,
+from Debian's libttspico-utils.
 """
 
 import argparse
-import io
 import json
 import random
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
@@ -44,12 +45,16 @@ def draw(slot: str, language: str, names: dict[str, list[str]], rng: random.Rand
 
 
 def speak(text: str, language: str, rng: random.Random) -> tuple[np.ndarray, int]:
-    """Voice a call, with the speakers in turn, and add hiss."""
+    """Voice a call, the second speaker at a lower pitch, and add hiss."""
     turns = []
     for index, line in enumerate(text.splitlines()):
-        voice = language + ("+f3" if index % 2 else "")
-        command = ["espeak-ng", "-v", voice, "-s", "145", "--stdout", line]
-        audio, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)))
+        with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+            voice, words = (
+                f"{language}-{language.upper()}",
+                f"<pitch level='{100 - 20 * (index % 2)}'>{line}",
+            )
+            subprocess.run(["pico2wave", "-l", voice, "-w", file.name, words], check=True)
+            audio, rate = soundfile.read(file.name)
         turns.append(np.pad(audio * 0.7, (int(rng.uniform(0.5, 0.9) * rate), 0)))
     audio = np.concatenate(turns)
     return audio + np.random.default_rng(0).normal(0, 0.002, audio.shape), rate

@@ -91,9 +91,7 @@ def _compare(rows: "Sequence[Row | FieldRow]", policies: "list[Policy]", *, as_j
     table.add_section()
     for cost in ("seconds", "requests", "input_tokens", "output_tokens"):
         table.add_row(cost.replace("_", " "), *(f"{getattr(s, cost):,.0f}" for s in summaries))
-    print(
-        f"{len(rows)} rows. Text that an earlier policy had the same local model read is not timed again."
-    )
+    print(f"{len(rows)} rows. What the local models have read for one policy is not timed again.")
     Console().print(table)
 
 

@@ -45,6 +45,8 @@ def assertions(
 
     A system prompt is mostly rules, so in one a report must be plainer, and a whole sentence.
     """
+    if is_prompt:  # A word or two is an item of some list, such as a record's attributes.
+        statements = [s for s in statements if s.wording.count(" ") > 1 or ": " in s.wording]
     odds = report_odds(language, [statement.wording for statement in statements])
     if is_prompt:
         likely = {s: o for s, o in zip(statements, odds, strict=True) if o > _UNDER_A_CASE_HEADING}

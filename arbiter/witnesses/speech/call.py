@@ -65,7 +65,7 @@ class Call:
     def as_spoken(self, turn: int) -> str:
         """Return a translated turn in its own language, with digits. Empty for any other."""
         heard = self.turns[turn].heard
-        return heard.original and alpha2digit(heard.original, heard.language, threshold=0)
+        return heard.original and as_typed(alpha2digit(heard.original, heard.language, threshold=2))
 
     @cached_property
     def figures(self) -> list[tuple[Mention, Figure]]:

@@ -69,9 +69,9 @@ class Transcriber:
             for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
                 stop_if_abandoned()
                 only, *others = languages - {None} or [None]
-                known = only if not others and end - start < _TOO_SHORT_TO_PLACE else None
+                usual, is_short = None if others else only, end - start < _TOO_SHORT_TO_PLACE
                 encoded = self.encoded(channel, start, end)
-                heard = self.whisper.transcribe(encoded, language=known)
+                heard = self.whisper.transcribe(encoded, usual=usual, is_short=is_short)
                 languages.add(heard.language)
                 digest = channel.origin.digest
                 yield Turn(

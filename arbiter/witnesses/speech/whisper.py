@@ -75,14 +75,21 @@ class Whisper:
         moments = [moment for layer in layers for moment in (layer.mean(1), layer.std(1))]
         return torch.cat(moments, dim=1).cpu().numpy()
 
-    def transcribe(self, encoded: torch.Tensor, *, language: str | None = None) -> Heard:
-        """Decode greedily, and keep the words only if they are likely to have been spoken."""
+    def transcribe(
+        self, encoded: torch.Tensor, *, usual: str | None = None, is_short: bool = False
+    ) -> Heard:
+        """Decode greedily, and keep the words only if they are likely to have been spoken.
+
+        A turn that is too short or too unclear to place is in the recording's `usual` language.
+        """
         output = self._step(encoded, [self._start])
         first = output.logits[0, 0].float()
         silence = float(first.softmax(-1)[self._no_speech])
         if silence > _SURELY_SILENT:
             return Heard()
-        language, sureness = (language, 1.0) if language else self._language(first)
+        language, sureness = self._language(first)
+        if usual and (is_short or (usual in TRANSLATED and (language == usual or sureness < 0.9))):
+            language, sureness = usual, 1.0
         # Noise and music have a likeliest language too, but not a likely one.
         is_foreign = language != "en" and sureness > 0.5 and silence < 0.3
         rejected = Heard(language=language) if is_foreign else Heard(is_garbled=True)
