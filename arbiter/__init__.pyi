@@ -23,6 +23,7 @@ from .decision import Status as Status
 from .decision import ToolCall as ToolCall
 from .errors import ArbiterError as ArbiterError
 from .errors import AuditError as AuditError
+from .errors import DamagedRecordError as DamagedRecordError
 from .errors import DeadlineError as DeadlineError
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
@@ -30,6 +31,7 @@ from .errors import MediaError as MediaError
 from .errors import ModelError as ModelError
 from .errors import PolicyError as PolicyError
 from .errors import RefusedError as RefusedError
+from .errors import ReviewConflictError as ReviewConflictError
 from .errors import UnknownDecisionError as UnknownDecisionError
 from .errors import UnsupportedError as UnsupportedError
 from .errors import UpstreamError as UpstreamError

@@ -296,6 +296,8 @@ class Arbiter:
     def close(self) -> None:
         """Wait for shadow-mode checks to be logged, and close the log's connections."""
         self._runner.drain()
+        if self._checker.webhook:
+            self._checker.webhook.drain()
         self.log.close()
 
     def __enter__(self) -> Self:

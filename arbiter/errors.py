@@ -53,3 +53,15 @@ class UnknownDecisionError(AuditError):
 
 class UpstreamError(ArbiterError):
     """A wrapped model or a remote Arbiter cannot be reached, or answered with something else."""
+
+
+class DamagedRecordError(AuditError):
+    """An entry of the log is not as it was written."""
+
+    def __init__(self, message: str, sequence: int) -> None:
+        super().__init__(message)
+        self.sequence = sequence
+
+
+class ReviewConflictError(InputError):
+    """Somebody has reviewed the decision since the reviewer saw it."""

@@ -36,9 +36,11 @@ def wait_until(condition, seconds=60):
 
 
 @contextmanager
-def serving(app):
+def serving(app, **options):
     port = free_port()
-    config = uvicorn.Config(app, port=port, log_level="error", timeout_graceful_shutdown=1)
+    config = uvicorn.Config(
+        app, port=port, log_level="error", timeout_graceful_shutdown=1, **options
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

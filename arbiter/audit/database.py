@@ -46,16 +46,22 @@ class Database:
         """The log's path, or its URL without the password."""
         return str(self.path or self._url.set(query={}).render_as_string())
 
+    def displacement(self) -> str | None:
+        """Say so if the file has been removed or replaced, which SQLite does not notice."""
+        if self.path is None or (self.path.exists() and self.path.stat().st_ino == self._inode):
+            return None
+        how = "replaced" if self.path.exists() else "removed"
+        return f"The log {self.location} has been {how} while in use."
+
     @contextmanager
     def writing(self) -> Iterator[Writer]:
         """Extend the chain. When the block ends, it is on disk."""
         with self.explained("written"), self._turn, self.engine.begin() as connection:
             if self.path:
-                status = self.path.stat()
-                # SQLite would go on writing to a file that has been deleted or replaced.
-                if status.st_ino != self._inode:
-                    raise AuditError(f"The log {self.location} has been replaced while in use.")
-                patience = _LOCK_WAIT_SECONDS * max(1, status.st_size / _REWRITTEN_IN_A_WAIT)
+                if problem := self.displacement():
+                    raise AuditError(problem)
+                size = self.path.stat().st_size
+                patience = _LOCK_WAIT_SECONDS * max(1, size / _REWRITTEN_IN_A_WAIT)
                 connection.exec_driver_sql(f"PRAGMA busy_timeout={int(1000 * patience)}")
             else:
                 connection.exec_driver_sql(_LIMIT_LOCK_WAIT)

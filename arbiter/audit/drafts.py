@@ -13,12 +13,14 @@ RECORD = TypeAdapter(Record)
 REVIEW = TypeAdapter(Review)
 DELIVERY = TypeAdapter(Delivery)
 OPEN = "open"
+STILL_HELD = "still_held"
+"""The outcome of a review that judges a decision, and leaves its hold waiting."""
 
 
 def of_record(record: Record, files: Sequence[bytes] = ()) -> Draft:
     """Return a decision's entry, with the media to keep."""
     decision = record.decision
-    waits = decision.outcome is Outcome.UNRESOLVED or decision.waits
+    waits = decision.outcome is Outcome.UNRESOLVED or (decision.waits and not decision.shadow)
     sources = {p.source[:LONGEST_SOURCE]: False for p in record.passages if p.source}
     sources |= {c.source[:LONGEST_SOURCE]: True for c in decision.conflicts if c.source}
     return Draft(
@@ -64,12 +66,13 @@ def of_use(decision_id: str, subject: str | None, calls: str) -> Draft:
     return Draft(kind="use", target=decision_id, subject=subject, body=calls)
 
 
-def of_review(review: Review, subject: str | None) -> Draft:
+def of_review(review: Review, subject: str | None, *, leaves_hold: bool = False) -> Draft:
     """Return a review's entry. Its note goes with the decision; its verdict and name stay."""
     return Draft(
         kind="review",
         time=review.time,
         target=review.decision_id,
+        outcome=STILL_HELD if leaves_hold else "",
         facts={"reviewer": review.reviewer, "verdict": review.verdict},
         subject=subject,
         body=REVIEW.dump_json(review).decode(),

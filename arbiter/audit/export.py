@@ -13,9 +13,10 @@ from pydantic_core import to_jsonable_python
 
 from arbiter.audit.log import AuditLog
 from arbiter.audit.queries import Filter
-from arbiter.audit.record import Record, Review
+from arbiter.audit.record import ANSWERS, Record, Review
+from arbiter.audit.reviews import is_coherent
 from arbiter.claims.values import same_answer
-from arbiter.decision import Outcome
+from arbiter.decision import Outcome, Status
 from arbiter.evidence import STATED, best
 from arbiter.support.files import write_whole
 
@@ -84,6 +85,39 @@ def write_cases(log: AuditLog, wanted: Filter, file: IO[bytes], media_folder: Pa
     return count
 
 
+def write_field_cases(log: AuditLog, wanted: Filter, file: IO[bytes], media_folder: Path) -> int:
+    """Write each claim whose truth a review settles as a case of its own, if its media was kept."""
+    count = 0
+    for record, reviews in _reviewed(log, wanted):
+        truths = _truths(record, reviews)
+        findings = {f.claim: f for f in record.decision.findings if f.claim in truths}
+        if findings and (media := _saved(log, record, media_folder)):
+            for at, finding in enumerate(findings.values()):
+                row = {"id": f"{record.decision.id}-{at}", "media": media}
+                row |= {"context": finding.claim, "source": finding.source}
+                file.write(_line(row | {"false": None if truths[finding.claim] else finding.claim}))
+            count += 1
+    return count
+
+
+def _truths(record: Record, reviews: list[Review]) -> dict[str, bool]:
+    """A review of a whole decision settles its claims, if the media decided them."""
+    found, decision = {}, record.decision
+    for review in reviews:
+        if review.claim:
+            found[review.claim] = review.answer == "true"
+        elif review.verdict not in ANSWERS and decision.outcome in (
+            Outcome.AGREED,
+            Outcome.MEDIA_WINS,
+        ):
+            found |= {
+                finding.claim: (finding.status is Status.CONFIRMED) == (review.verdict == "upheld")
+                for finding in decision.findings
+                if finding.status in (Status.CONFIRMED, Status.CONTRADICTED)
+            }
+    return found
+
+
 def write_pairs(log: AuditLog, wanted: Filter, file: IO[bytes], media_folder: Path) -> int:
     """Write each repaired reversal that was not overturned as a chosen and a rejected reply."""
     count = 0
@@ -114,12 +148,12 @@ def _reviewed(log: AuditLog, wanted: Filter) -> Iterator[tuple[Record, list[Revi
 
 
 def _judgement(reviews: list[Review]) -> Review | None:
-    return next((r for r in reversed(reviews) if r.verdict in ("upheld", "overturned")), None)
+    return next((r for r in reversed(reviews) if r.verdict not in ANSWERS and not r.claim), None)
 
 
 def _right_answer(record: Record, reviews: list[Review]) -> str | None:
     review, decision = _judgement(reviews), record.decision
-    if review is None or record.evidence is None:
+    if review is None or record.evidence is None or not is_coherent(review, record):
         return None
     candidates = record.evidence.candidates
     given = (record.ruling and record.ruling.winner) or decision.answer
@@ -150,7 +184,9 @@ def _prompt(record: Record, media: list[str]) -> dict[str, Any]:
 
 
 def _saved(log: AuditLog, record: Record, folder: Path) -> list[str]:
-    digests = log.kept_media(record.decision.id)
+    digests = [log.kept_file(record, origin) or "" for origin in record.media]
+    if not all(digests):
+        return []
     for digest in digests:
         folder.mkdir(mode=0o700, exist_ok=True)
         if not (folder / digest).exists():

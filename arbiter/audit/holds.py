@@ -1,14 +1,16 @@
 """Finding a conversation's holds in the log, and what people have answered to them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from enum import StrEnum
 
 import sqlalchemy as sql
 
 from arbiter.audit.drafts import OPEN, RECORD
 from arbiter.audit.queries import DECISIONS, attached
 from arbiter.audit.reading import LogReader
-from arbiter.audit.record import Record
+from arbiter.audit.record import ANSWERS, Record
 from arbiter.audit.tables import contents, entries
+from arbiter.decision import Decision
 
 _LATEST_OF_A_SUBJECT = 50
 
@@ -17,6 +19,19 @@ _MARKS = sql.select(_mark.c.target).where(
     _mark.c.sequence == _marked.c.sequence, _mark.c.kind == "mark"
 )
 _other = entries.alias("other")
+
+
+class HoldState(StrEnum):
+    """Where a hold stands."""
+
+    HELD = "held"
+    RELEASED = "released"
+    USED = "used"
+    """Its release has let the call through."""
+    REFUSED = "refused"
+    REPLACED = "replaced"
+    """A later decision of the same conversation has taken its place."""
+    SHADOW = "shadow"
 
 
 def conversations(log: LogReader, keys: Collection[str], cited: Collection[str]) -> list[str]:
@@ -55,6 +70,32 @@ def used(log: LogReader, decision_ids: Iterable[str]) -> set[str]:
     """Return those of the decisions whose release has let a call through."""
     with log.database.reading() as connection:
         return set(connection.scalars(attached("use", list(decision_ids))))
+
+
+def holding_with(record: Record, call: Iterable[Record]) -> list[Record]:
+    """Return the decisions of a call that hold what `record` does. One answer is for all."""
+    own = record.decision.tool_calls
+    return [other for other in call if other.decision.tool_calls == own and other.decision.waits]
+
+
+def states(log: LogReader, records: Sequence[Record]) -> dict[str, HoldState]:
+    """Return what is now in force of each decision that held something."""
+    ids = [record.decision.id for record in records if record.decision.waits]
+    answers = {r.decision_id: r.verdict for r in log.reviews(*ids) if r.verdict in ANSWERS}
+    spent = used(log, ids)
+    with log.database.reading() as connection:
+        lifted = set(connection.scalars(attached("lift", ids)))
+
+    def state(decision: Decision) -> HoldState:
+        if decision.shadow:
+            return HoldState.SHADOW
+        if decision.id in spent:
+            return HoldState.USED
+        if decision.id in answers:
+            return HoldState(answers[decision.id])
+        return HoldState.REPLACED if decision.id in lifted else HoldState.HELD
+
+    return {r.decision.id: state(r.decision) for r in records if r.decision.waits}
 
 
 def _is_marked(keys: Collection[str]) -> sql.ColumnElement[bool]:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import get_args
 
 import sqlalchemy as sql
 
-from arbiter.audit import checkpoints, drafts, retention
+from arbiter.audit import checkpoints, drafts, holds, retention, reviews
 from arbiter.audit.backup import back_up
 from arbiter.audit.chain import Draft
 from arbiter.audit.checkpoints import Checkpoint, Notary
@@ -20,12 +19,10 @@ from arbiter.audit.reading import LogReader
 from arbiter.audit.record import ANSWERS, Delivery, Record, Review, ReviewVerdict
 from arbiter.audit.tables import contents, entries, head
 from arbiter.audit.verification import StoredLog, Verification, concluded
-from arbiter.errors import InputError
+from arbiter.errors import ReviewConflictError
 from arbiter.policy.schema import Policy
 from arbiter.support.files import write_whole
 from arbiter.support.text import encodable, label
-
-_LONGEST_NOTE = 10_000
 
 
 class AuditLog(LogReader):
@@ -107,14 +104,24 @@ class AuditLog(LogReader):
         reviewer: str,
         note: str = "",
         answer: str | None = None,
+        claim: str | None = None,
+        seen: int | None = None,
     ) -> Review:
-        """Append a person's verdict on a decision: upheld, overturned, released or refused."""
-        if verdict not in get_args(ReviewVerdict):
-            raise InputError(f"A verdict is one of: {', '.join(get_args(ReviewVerdict))}.")
-        if not reviewer.strip():
-            raise InputError("A review needs the reviewer's name.")
-        if len(note) + len(answer or "") + len(reviewer) > _LONGEST_NOTE:
-            raise InputError(f"A review's note may have {_LONGEST_NOTE:,} characters.")
+        """Append a person's verdict. Giving the one that already stands changes nothing.
+
+        Args:
+            decision_id: Or its first characters.
+            verdict: `upheld` and `overturned` judge the decision. `released` and `refused` answer
+                its hold, and that of every other decision which holds the same call.
+            reviewer: Who gives it.
+            note: Why.
+            answer: The right answer or, with `claim`, "true" or "false".
+            claim: The one finding that is judged.
+            seen: How many reviews the decision had when the reviewer looked at it.
+
+        Raises:
+            ReviewConflictError: It has had another on the same matter since.
+        """
         with self.database.writing() as writer:
             record = self.get(decision_id)  # Under the lock, so that no erasure slips between.
             review = Review(
@@ -123,9 +130,25 @@ class AuditLog(LogReader):
                 verdict=verdict,
                 time=datetime.now(UTC),
                 note=encodable(note.strip()),
-                answer=answer and encodable(answer),
+                answer=encodable(answer) if answer else None,
+                claim=claim,
             )
-            writer.append([drafts.of_review(review, record.subject)])
+            reviews.check(review, record)
+            earlier = self.reviews(review.decision_id)
+            if reviews.is_repeat(review, earlier):
+                return review
+            for other in reversed(earlier[len(earlier) if seen is None else seen :]):
+                if reviews.matter_of(other) == reviews.matter_of(review):
+                    raise ReviewConflictError(
+                        f"{other.reviewer} has {other.verdict} this since you opened it."
+                    )
+            if verdict in ANSWERS:
+                together = holds.holding_with(record, self.call(review.decision_id)) or [record]
+                each = (replace(review, decision_id=r.decision.id) for r in together)
+                writer.append([drafts.of_review(own, record.subject) for own in each])
+            else:
+                is_held = record.decision.waits and not record.decision.shadow
+                writer.append([drafts.of_review(review, record.subject, leaves_hold=is_held)])
         self._notary.witness(writer.sequence, writer.hash)
         return review
 
@@ -144,7 +167,11 @@ class AuditLog(LogReader):
         self._notary.flush()
         signed, doubts = checkpoints.read_checkpoints(checkpoint_files, self.checkpoint_file)
         keys = public_keys or checkpoints.default_signers(checkpoint_files)
+        if problem := self.database.displacement():
+            return Verification(problem=problem)
         with self.database.reading() as connection:
+            if self.database.path:  # Pages in memory could hide a file that was written over.
+                connection.exec_driver_sql("PRAGMA shrink_memory")
             check = StoredLog(connection, signed).check
             return concluded(check, signed, keys, doubts, is_required=bool(public_keys))
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sql
 
 from arbiter.audit.chain import stamp
-from arbiter.audit.drafts import OPEN
+from arbiter.audit.drafts import OPEN, STILL_HELD
 from arbiter.audit.summaries import source_key
 from arbiter.audit.tables import contents, contradictions, entries
 from arbiter.decision import Outcome
@@ -34,7 +34,7 @@ class Filter:
     since: datetime | None = None
     until: datetime | None = None
     waiting: bool = False
-    """Unresolved or held, and not yet reviewed."""
+    """Unresolved and not yet reviewed, or held and neither released nor refused."""
     reviewed: bool = False
 
     @property
@@ -71,8 +71,11 @@ class Filter:
         if self.until is not None:
             found.append(time < stamp(self.until))
         if self.waiting:
-            has_review = sql.exists().where(review.c.target == entries.c.id, is_review)
-            found += [entries.c.queue == OPEN, entries.c.erased_by.is_(None), ~has_review]
+            settles = (is_review & (review.c.outcome.concat("") != STILL_HELD)) | (
+                review.c.kind == "lift"
+            )
+            is_settled = sql.exists().where(review.c.target == entries.c.id, settles)
+            found += [entries.c.queue == OPEN, entries.c.erased_by.is_(None), ~is_settled]
         if self.reviewed:
             targets = sql.select(review.c.target).where(review.c.target > "", is_review)
             found.append(entries.c.id.in_(targets))

@@ -13,7 +13,8 @@ from arbiter.audit.database import Database
 from arbiter.audit.queries import COUNT, DECISIONS, Filter, attached, latest
 from arbiter.audit.record import Record, Review
 from arbiter.audit.tables import contents, entries, head, media, tallies
-from arbiter.errors import AuditError, InputError, UnknownDecisionError
+from arbiter.case import Origin
+from arbiter.errors import AuditError, DamagedRecordError, InputError, UnknownDecisionError
 from arbiter.support.text import encodable
 
 
@@ -80,20 +81,26 @@ class LogReader:
         """Return the record whose id is, or starts with, `decision_id`."""
         start = encodable(decision_id).strip().lower()
         query = (
-            sql.select(contents.c.body)
+            sql.select(contents.c.body, entries.c.sequence, entries.c.erased_by)
             .outerjoin_from(entries, contents, contents.c.sequence == entries.c.sequence)
             .where(entries.c.id >= start, entries.c.id < start + "z", entries.c.kind == "decision")
         )
         with self.database.reading() as connection:
-            found = connection.scalars(query.limit(2)).all()
+            found = connection.execute(query.limit(2)).all()
             if len(found) != 1:
                 count = "More than one" if found else "No"
                 raise UnknownDecisionError(
                     f"{count} decision in the log has the id {decision_id!r}."
                 )
-            if found[0] is None:
-                raise UnknownDecisionError(f"The decision {start} has been erased.")
-        return next(self._parsed(found))
+        body, sequence, eraser = found[0]
+        if body is None and eraser is not None:
+            raise UnknownDecisionError(f"The decision {start} has been erased.")
+        if body is None:
+            raise DamagedRecordError(
+                f"Entry {sequence} has content that was removed, with no erasure on record.",
+                sequence,
+            )
+        return next(self._parsed([body]))
 
     def call(self, decision_id: str) -> list[Record]:
         """Return the records of all the decisions that were made in the same call as this one."""
@@ -117,6 +124,16 @@ class LogReader:
         )
         with self.database.reading() as connection:
             return (connection.scalar(query.where(entries.c.id == decision_id)) or "").split()
+
+    def kept_file(self, record: Record, origin: Origin) -> str | None:
+        """Return the digest under which a decision's file is stored, by it or by its call."""
+        if kept := self.kept_media(record.decision.id):
+            return kept[record.media.index(origin)]
+        others = (other for other in self.call(record.decision.id) if origin in other.media)
+        found = (
+            self.kept_file(other, origin) for other in others if self.kept_media(other.decision.id)
+        )
+        return next(found, None)
 
     def media(self, digest: str) -> bytes:
         """Return a stored media file."""

@@ -91,3 +91,5 @@ class Review:
     note: str = ""
     answer: str | None = None
     """The right answer, if the reviewer gave one."""
+    claim: str | None = None
+    """The one finding that it settles, by its `claim`. `answer` is then "true" or "false"."""

@@ -7,12 +7,9 @@ from datetime import UTC, date, datetime, timedelta
 import sqlalchemy as sql
 
 from arbiter.audit.log import AuditLog
-from arbiter.audit.queries import Filter
-from arbiter.audit.summaries import CONTRADICTED
-from arbiter.audit.tables import entries, tallies
+from arbiter.audit.summaries import CONTRADICTED, source_key
+from arbiter.audit.tables import tallies
 from arbiter.decision import CONFLICT_OUTCOMES
-
-MOST_WAITING = 1000
 
 _CONFLICTS = {CONTRADICTED, *CONFLICT_OUTCOMES}
 
@@ -48,11 +45,11 @@ class Overview:
     policies: dict[str, Series]
     sources: dict[str, Series]
     """The most contradicted first."""
-    waiting: int
-    """Counted up to `MOST_WAITING`."""
 
 
-def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
+def overview(
+    log: AuditLog, days: int, policy: str | None = None, *, by_rate: bool = False
+) -> Overview:
     """Sum up the last `days` days, for one policy or for all."""
     today = datetime.now(UTC).date()
     dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
@@ -61,27 +58,28 @@ def overview(log: AuditLog, days: int, policy: str | None = None) -> Overview:
     keys = (tallies.c.day, owner, tallies.c.source, tallies.c.outcome)
     summed = sql.cast(sql.func.sum(tallies.c["count"]), sql.BigInteger)
     query = sql.select(*keys, summed).where(tallies.c.day >= dates[0].isoformat()).group_by(*keys)
-    waiting = sql.select(entries.c.sequence).where(
-        *Filter(waiting=True, policy=policy).conditions()
-    )
     everything, policies, sources = (
         Series(),
         defaultdict[str, Series](Series),
         defaultdict[str, Series](Series),
     )
+    spellings: dict[str, str] = {}
     with log.database.reading() as connection:
         rows = connection.execute(query.where(tallies.c.policy == policy) if policy else query)
         for day, name, source, outcome, count in rows:
             if day not in known:
                 continue  # A writer's clock is ahead, or the count is damaged.
+            source = spellings.setdefault(source_key(source), source)
             for series in [sources[source]] if source else [everything, policies[name]]:
                 series.total[outcome] += count
                 series.days[known[day]][outcome] += count
-        size = sql.select(sql.func.count()).select_from(waiting.limit(MOST_WAITING).subquery())
-        return Overview(
-            dates, everything, _ranked(policies), _ranked(sources), connection.scalar(size) or 0
-        )
+    ranked = (_ranked(each, by_rate=by_rate) for each in (policies, sources))
+    return Overview(dates, everything, *ranked)
 
 
-def _ranked(series: dict[str, Series]) -> dict[str, Series]:
-    return dict(sorted(series.items(), key=lambda item: (-item[1].total.conflicts, item[0])))
+def _ranked(series: dict[str, Series], *, by_rate: bool) -> dict[str, Series]:
+    def rank(name: str) -> tuple[float, float, str]:
+        total = series[name].total
+        return -total.rate * by_rate, -total.conflicts, name.casefold()
+
+    return {name: series[name] for name in sorted(series, key=rank)}

@@ -15,6 +15,7 @@ _BY_ENDING = {".csv": "csv", ".zip": "bundle"}
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".tsv", ".pdf")
 _NEEDS = {
     "cases": "reviewed, but with no media kept, or no right answer settled",
+    "field-cases": "reviewed, but with no media kept, or no claim settled",
     "pairs": "with no repair that stands, or no media kept",
 }
 
@@ -24,7 +25,7 @@ def export(
         Path | None, typer.Option("--output", "-o", help="Default: standard output.")
     ] = None,
     form: Annotated[
-        Literal["jsonl", "csv", "bundle", "cases", "pairs"] | None,
+        Literal["jsonl", "csv", "bundle", "cases", "field-cases", "pairs"] | None,
         typer.Option(
             "--format",
             case_sensitive=False,
@@ -49,11 +50,15 @@ def export(
     if output:
         spare_the_log(log, output)
     wanted = selection(log, outcome, subject, policy, since, until)
-    wanted = replace(wanted, reviewed=kind == "cases")
+    wanted = replace(wanted, reviewed=kind.endswith("cases"))
     plain = {"jsonl": export.write_jsonl, "csv": export.write_csv, "bundle": bundle.write_bundle}
     with write_whole(output) if output else nullcontext(sys.stdout.buffer) as file:
         if output and kind in _NEEDS:
-            with_media = export.write_cases if kind == "cases" else export.write_pairs
+            with_media = {
+                "cases": export.write_cases,
+                "field-cases": export.write_field_cases,
+                "pairs": export.write_pairs,
+            }[kind]
             count = with_media(log, wanted, file, output.with_name(f"{output.stem}-media"))
         else:
             count = plain[kind](log, wanted, file)

@@ -36,7 +36,7 @@ def measure(rows: Sequence[Row | FieldRow], policy: Policy, progress: Progress) 
     """Decide every row as a caller would. No saved score is used, since the cost is measured."""
     check_media(rows, policy)
     unstored = policy.retention.model_copy(update={"media": "none"})
-    policy = policy.model_copy(update={"mode": "enforce", "retention": unstored})
+    policy = policy.model_copy(update={"mode": "enforce", "retention": unstored, "webhook": None})
     marks: dict[str, list[tuple[bool, str]]] = {}
     with (
         tempfile.TemporaryDirectory() as folder,

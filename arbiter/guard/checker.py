@@ -39,6 +39,11 @@ class Checker:
         self.missed = 0
         self._witness = witness
         self._revision = policy.revision
+        self.webhook = None
+        if policy.webhook:
+            from arbiter.guard.webhook import Webhook  # An HTTP client is slow to import.
+
+            self.webhook = Webhook(policy.webhook)
         self.second = second
         if (named := policy.witness) and named.use == "second_opinion":
             self.second = second or chat_witness(policy)
@@ -173,6 +178,8 @@ class Checker:
         else:
             for record in records:
                 events.announce(record)
+            if self.webhook:
+                self.webhook.tell(made.values())
         for check, decision in made.items():
             check.decision = decision
         return tuple(check.decision for check, _ in labelled if check.decision)

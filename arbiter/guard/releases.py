@@ -104,11 +104,7 @@ class Releases:
 
     def _answer_to(self, record: Record) -> _Answer | None:
         log, decision = self._history.log, record.decision
-        together = [
-            other
-            for other in log.call(decision.id)
-            if other.decision.tool_calls == decision.tool_calls and other.decision.waits
-        ]
+        together = holds.holding_with(record, log.call(decision.id))
         ids = tuple(other.decision.id for other in together)
         if not (reviews := [r for r in log.reviews(*ids) if r.verdict in ANSWERS]):
             return None

@@ -92,6 +92,15 @@ class _Track:
             self._limits.check("recording_hours", self.seconds / 3600, self._name)
 
 
+def form_of(content: bytes) -> tuple[str, str | None]:
+    """Return a file's usual ending, and the codec of its sound if that is all that it holds."""
+    with _opened(io.BytesIO(content), "The file") as container:
+        names, streams = container.format.name.split(","), container.streams
+        is_plain = len(streams) == len(streams.audio) == 1 and streams.audio[0].cctx
+        codec = streams.audio[0].cctx.codec.canonical_name if is_plain else None
+        return {"mov": "mp4", "matroska": "mkv", "mpegts": "ts"}.get(names[0], names[0]), codec
+
+
 def read_sound(file: io.BytesIO, name: str, limits: Limits) -> Sound:
     """Decode as much as can be. A file may have no sound."""
     with _opened(file, name) as container:

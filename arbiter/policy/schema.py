@@ -29,6 +29,7 @@ from arbiter.policy.rules import (
 
 OnConflict: TypeAlias = Annotated[Literal["repair", "annotate", "hold", "block"], AnyCase]
 OnUnresolved: TypeAlias = Annotated[Literal["annotate", "hold", "block"], AnyCase]
+Address: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
 
 
 class Models(Section):
@@ -49,7 +50,7 @@ class Models(Section):
 class WitnessSettings(Section):
     """A chat model behind an OpenAI-compatible address, which is shown the media."""
 
-    url: Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
+    url: Address
     """Such as `http://localhost:11434/v1`. It is logged, so it may hold no password."""
     model: Name
     key_env: Name | None = None
@@ -57,6 +58,16 @@ class WitnessSettings(Section):
     timeout: Duration = timedelta(minutes=2)
     use: Annotated[Literal["always", "second_opinion"], AnyCase] = "always"
     """In place of the local models, or only for what they leave unsettled."""
+
+
+class WebhookSettings(Section):
+    """An address that is told of each hold."""
+
+    url: Address
+    secret_env: Name
+    """The environment variable that holds the secret which signs each message."""
+    console: Address
+    """Where reviewers reach the server, for the link in each message."""
 
 
 class Calibration(Section):
@@ -153,6 +164,7 @@ class Policy(Section):
     """A check that takes longer is an error."""
     allow_hosts: Annotated[tuple[Name, ...], OneOrMore] = ()
     """Hosts from which media may be fetched although their addresses are not public."""
+    webhook: WebhookSettings | None = None
     retention: Retention = Retention()
     limits: Limits = Limits()
     calibration: Calibration | None = None

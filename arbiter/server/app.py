@@ -12,7 +12,7 @@ from arbiter.audit.log import AuditLog
 from arbiter.errors import AuditError, InputError
 from arbiter.evidence import Witness
 from arbiter.server.access import Access, access_file
-from arbiter.server.console import Console
+from arbiter.server.console.routes import Console
 from arbiter.server.fleet import Fleet
 from arbiter.server.gateway import Gateway
 from arbiter.server.metrics import Metrics
@@ -62,7 +62,9 @@ def create_app(settings: ServerSettings, *, witness: Witness | None = None) -> F
     for path in ("/health", "/healthz"):
         app.add_route(path, health)
     app.add_route("/", lambda _: RedirectResponse("/review"))
-    app.include_router(Console(log, access).router)
+    app.include_router((console := Console(log, access)).router)
+    for status in (404, 405):
+        app.add_exception_handler(status, console.not_found)
     if gateway:
         app.include_router(gateway.router)
     return app

@@ -14,14 +14,18 @@ from arbiter import AuditLog, Hold
 _WORDS = dict.fromkeys(("release", "approve", "yes", "true"), True) | dict.fromkeys(
     ("refuse", "reject", "no", "false"), False
 )
-_HOW = 'Resume with {"release": true or false, "reviewer": NAME, "note": TEXT}.'
+_HOW = (
+    'Resume with {"release": true or false, "reviewer": NAME, "note": TEXT}, '
+    'or with "retry" to follow the answer that was given in the console.'
+)
 
 
 @dataclass(frozen=True)
 class Resolution:
     """A person's answer to a hold."""
 
-    is_released: bool
+    is_released: bool | None
+    """None to follow what the log says."""
     reviewer: str
     note: str
 
@@ -29,15 +33,15 @@ class Resolution:
         self, log: AuditLog, decisions: Sequence[Mapping[str, Any]], calls: Sequence[ToolCall]
     ) -> str | None:
         """Log it and spend a release. Return why the calls may not go ahead, unless they may."""
-        verdict: Literal["released", "refused"] = "released" if self.is_released else "refused"
         ids = [decision["id"] for decision in decisions]
-        for each in ids:  # Once, however often LangGraph replays the step.
-            if [(r.verdict, r.reviewer) for r in log.reviews(each)[-1:]] != [
-                (verdict, self.reviewer)
-            ]:
-                log.review(each, verdict, reviewer=self.reviewer, note=self.note)
-        if not self.is_released:
-            return f"{self.reviewer} has refused to release it. {self.note}".strip()
+        answers = [r for r in log.reviews(*ids) if r.verdict in ("released", "refused")]
+        if self.is_released is not None:
+            verdict: Literal["released", "refused"] = "released" if self.is_released else "refused"
+            answers.append(log.review(ids[0], verdict, reviewer=self.reviewer, note=self.note))
+        if not answers:
+            return "Nobody has released it."
+        if (last := answers[-1]).verdict == "refused":
+            return f"{last.reviewer} has refused to release it. {last.note}".strip()
         made = "\n".join(f"{call['name']}({to_json(call['args']).decode()})" for call in calls)
         return None if log.use_release(ids, made) else "Its release has been used already."
 
@@ -59,6 +63,8 @@ def ask(request: Mapping[str, Any]) -> Resolution:
         answer = interrupt(question)
         fields = answer if isinstance(answer, Mapping) else {"release": answer}
         release = fields.get("release")
+        if isinstance(release, str) and release.strip().lower() == "retry":
+            return Resolution(None, "", "")
         release = _WORDS.get(release.strip().lower()) if isinstance(release, str) else release
         if isinstance(release, bool):
             reviewer = str(fields.get("reviewer") or "").strip() or "an unnamed person"

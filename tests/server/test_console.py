@@ -1,12 +1,11 @@
 """The console in real Chromium."""
 
-import shutil
 import subprocess
 import sys
 
 import httpx2
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from arbiter import Arbiter, Context, Policy, ServerSettings, create_app, samples
 from arbiter.server.access import access_file, add_key
@@ -19,12 +18,6 @@ LIGHT = Fact("What colour is the light?", "red", {"green": "green", "is red": "r
 ALARM = Fact("Is an alarm sounding?", "yes", {"no alarm": "no"}, margin=0.1)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
 @pytest.fixture
 def log():
     arbiter = Arbiter(Policy(name="depot"), witness=ScriptedWitness(LIGHT, ALARM))
@@ -33,24 +26,13 @@ def log():
     note = Context(f"{MARKUP}. It is green. Thanks.", "tool:crm")
     arbiter.decide(samples.traffic_light(), LIGHT.question, note, subject=MARKUP)
     arbiter.decide(samples.alarm(), ALARM.question, Context("No alarm.", "shift-log"))
+    arbiter.close()
     return arbiter.log
 
 
 @pytest.fixture
-def page(browser, log):
-    key = add_key(access_file(), "reviewer-a", "reviewer", ())
-    with (
-        serving(create_app(ServerSettings(console_only=True))) as url,
-        browser.new_context(base_url=url) as context,
-    ):
-        page, requested = context.new_page(), []
-        page.on("request", lambda request: requested.append(request.url))
-        page.goto("/")
-        expect(page.get_by_label("Reviewer key")).to_be_focused()
-        page.keyboard.type(f"{key}\n")
-        expect(page.get_by_role("heading", name="Overview")).to_be_visible()
-        yield page
-        assert all(address.startswith((url, "data:")) for address in requested)
+def page(log, console):
+    return console.sign_in()
 
 
 def test_the_overview_ranks_sources_and_leads_to_a_decision_whose_markup_stays_text(page):
@@ -62,7 +44,7 @@ def test_the_overview_ranks_sources_and_leads_to_a_decision_whose_markup_stays_t
     expect(page.get_by_role("cell", name="<img src=x")).to_be_visible()
     page.get_by_role("link", name=LIGHT.question).click()
     expect(page.locator("mark")).to_have_text("It is green.")
-    expect(page.locator("blockquote")).to_contain_text(MARKUP)
+    expect(page.locator(".passage")).to_contain_text(MARKUP)
     expect(page.locator("figure img")).to_have_js_property("naturalWidth", 512)
     expect(page.locator("progress")).to_have_count(6)
     assert page.locator("main b").count() == 0
@@ -114,6 +96,7 @@ def test_nothing_is_shown_or_changed_without_the_login_and_the_forms_token(log):
             == "/review"
         )
         assert client.post(path, data={"verdict": "upheld"}).status_code == 403
+        assert key not in str(client.cookies)
         assert client.get("/review/decisions?since=soon").status_code == 400
         assert client.post("/v1/decide").status_code == 404
     assert not log.recent(reviewed=True)

@@ -1,15 +1,16 @@
 """What the console's templates compute with."""
 
+import json
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
-from arbiter.audit.record import Record
+from arbiter.audit.holds import HoldState
+from arbiter.audit.search import Count
 from arbiter.audit.statistics import Series
-from arbiter.decision import Decision, Outcome
+from arbiter.decision import Decision, Outcome, ToolCall, clock_span
 
 PERIODS = {str(days): days for days in (7, 30, 90, 365)}
 
@@ -21,24 +22,34 @@ _LABELS = {
     Outcome.OUT_OF_SCOPE: "Out of scope",
     Outcome.UNCHECKED: "Unchecked",
 }
+_HOLD_LABELS = {
+    HoldState.HELD: "On hold",
+    HoldState.RELEASED: "Released",
+    HoldState.USED: "Released and run",
+    HoldState.REFUSED: "Refused",
+    HoldState.REPLACED: "Replaced",
+    HoldState.SHADOW: "Shadow: nothing was held",
+}
 _BRANCHES = {"media": "Media alone", "text": "Text alone", "joint": "Media with text"}
 _MOST_CANDIDATES = 6
 
 
-def address(path: str, **query: object) -> str:
+def address(path: str, kept: Mapping[str, str] | None = None, /, **query: object) -> str:
     """Return a link with the parameters that are set."""
-    kept = urlencode({name: value for name, value in query.items() if value})
-    return f"{path}?{kept}" if kept else path
+    given = urlencode({name: value for name, value in {**(kept or {}), **query}.items() if value})
+    return f"{path}?{given}" if given else path
 
 
-def marked(record: Record, index: int) -> list[tuple[str, bool]]:
-    """Cut a passage into stretches, each with whether it was contradicted."""
-    text = record.passages[index].text
-    quotes = {c.quote for c in record.decision.conflicts if c.passage == index and c.quote}
-    if not quotes:
-        return [(text, False)]
-    pieces = re.split(f"({'|'.join(map(re.escape, sorted(quotes, key=len, reverse=True)))})", text)
-    return [(piece, bool(at % 2)) for at, piece in enumerate(pieces)]
+def arguments(call: ToolCall) -> list[tuple[str, str]]:
+    """Return each of a call's arguments by name."""
+    given = json.loads(call.arguments)
+    named = given if isinstance(given, dict) else {"input": given}
+    return [(name, json.dumps(value, ensure_ascii=False)) for name, value in named.items()]
+
+
+def counted(count: Count) -> str:
+    """Return how many decisions a list has."""
+    return f"{count.kept:,}{'' if count.is_exact else '+'}"
 
 
 def branches(decision: Decision) -> list[tuple[str, list[tuple[str, float]]]]:
@@ -69,7 +80,10 @@ HELPERS: dict[str, Any] = {
     "address": address,
     "branches": branches,
     "labels": _LABELS,
-    "marked": marked,
+    "arguments": arguments,
+    "clock": clock_span,
+    "counted": counted,
+    "hold_labels": _HOLD_LABELS,
     "percent": percent,
     "trend": trend,
     "periods": PERIODS,
