@@ -46,6 +46,8 @@ app.add_typer(audit.app, name="audit")
 def main() -> None:
     """Run the command. Exit status: 0 done, 1 a check failed, 2 bad input."""
     lifetime.own_the_process()
+    if "OMP_WAIT_POLICY" not in os.environ:  # Workers that spin for long starve a busy neighbour.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     # The error is printed below, so its log event would only say the same twice.
     logging.getLogger("arbiter").addHandler(logging.NullHandler())

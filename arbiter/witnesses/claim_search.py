@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from arbiter.case import ASSISTANT, SYSTEM, Case
+from arbiter.case import ASSISTANT, SYSTEM, Case, Context
 from arbiter.claims.passages import statements
 from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
@@ -45,7 +46,7 @@ class ClaimSearch:
             (passage.source, statement.wording, statement.headings): Found(index, statement)
             for index, passage in enumerate(self._case.passages)
             if passage.source != ASSISTANT and not (values and passage.source == SYSTEM)
-            for statement in statements(passage.text)
+            for statement in self._candidates(passage)
             if not values or any(mentions(statement.wording, value) for value in values)
         }
         found = self.within("sentences", list(distinct.values()))
@@ -120,6 +121,11 @@ class ClaimSearch:
             posed=posed.question,
         )
 
+    def _candidates(self, passage: Context) -> Sequence[Statement]:
+        if passage.source != SYSTEM:
+            return statements(passage.text)
+        return _in_a_prompt(self._language, passage.text, self._limits.sentences)
+
     def _perceptible(self, found: list[Found]) -> Iterator[Found]:
         """Topics are the cheapest to judge, so they thin the statements out first."""
         topics = sorting.topics(self._language, [each.statement for each in found])
@@ -156,6 +162,17 @@ class ClaimSearch:
         for each, scores in zip(ranked, self._language.entailment(pairs), strict=False):
             if log_odds(scores, "entailed") > 0:
                 yield each
+
+
+@lru_cache(256)
+def _in_a_prompt(language: Language, text: str, most: int) -> Sequence[Statement]:
+    """Return a system prompt's statements without its rules, which come again with every call."""
+    found = statements(text)
+    if len(found) > most:
+        return found  # Its start is reported as unread.
+    own = [each for each in found if not english.is_foreign(each.wording, language.embedder)]
+    rules = {*own} - {*sorting.assertions(language, own, is_prompt=True)}
+    return [each for each in found if each not in rules]
 
 
 def is_near(topic: dict[str, float], *labels: str) -> bool:

@@ -11,7 +11,6 @@ from arbiter.claims.values import YES_NO, canonical, distinct, is_yes_no, named_
 from arbiter.evidence import STATED, Ask, Claim, Evidence, Testimony, best
 from arbiter.limits import Limits
 from arbiter.policy.schema import Models
-from arbiter.support.workers import stop_if_abandoned
 from arbiter.witnesses import loaded
 from arbiter.witnesses.claim_checks import ClaimChecks
 from arbiter.witnesses.contrasts import contrast_branches, noised
@@ -166,7 +165,7 @@ class LocalWitness:
                     asks(inquiry, [inquiry.context, ""], candidates)
                 )
         for view, wanted in by_view.values():
-            stop_if_abandoned()
+            running.pause()
             loaded.multimodal(self._models.image).score(
                 view, sorted(wanted, key=lambda ask: ask[0])
             )

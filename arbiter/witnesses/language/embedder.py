@@ -7,7 +7,6 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
-from arbiter.support.workers import stop_if_abandoned
 from arbiter.witnesses.runtime import cpu_kernels, running
 from arbiter.witnesses.runtime.memo import Memo, by_length
 
@@ -42,7 +41,7 @@ class Embedder:
         return word.isascii() and len(self._tokenizer.tokenize(word)) == 1
 
     def _embed(self, texts: list[str]) -> NDArray[np.float32]:
-        stop_if_abandoned()
+        running.pause()
         inputs = self._tokenizer(
             texts, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
         ).to(self._model.device)

@@ -1,7 +1,7 @@
 """Whether text is in another language than English, the only one that the readers know."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from arbiter.witnesses.language.embedder import Embedder
@@ -19,8 +19,10 @@ _FOREIGN = re.compile(
 )
 _LATIN = re.compile(r"[\0-\u024f\u1e00-\u1eff]")
 _SURELY_NOT = 0.06
+_LANGUAGES = "en de fr es it pt nl pl sv da cs ro hu fi tr id vi".split()  # noqa: SIM905
 
 
+@lru_cache(16_384)
 def is_foreign(text: str, embedder: Embedder) -> bool:
     """Tell so only if it is plain: names, dishes and codes belong to no language."""
     if _ENGLISH.search(lowered := text.lower()):
@@ -41,25 +43,5 @@ def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(
-        [
-            "en",
-            "de",
-            "fr",
-            "es",
-            "it",
-            "pt",
-            "nl",
-            "pl",
-            "sv",
-            "da",
-            "cs",
-            "ro",
-            "hu",
-            "fi",
-            "tr",
-            "id",
-            "vi",
-        ]
-    )
+    identifier.set_languages(_LANGUAGES)
     return identifier

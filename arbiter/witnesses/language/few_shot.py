@@ -9,7 +9,6 @@ import torch
 from ruamel.yaml import YAML
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from arbiter.support.workers import stop_if_abandoned
 from arbiter.witnesses.multimodal.framing import Frame, plain_tokens
 from arbiter.witnesses.multimodal.shared_pass import (
     Continuations,
@@ -94,7 +93,7 @@ class FewShotModel:
         return self._lines.get(keys, lambda new: by_length(new, _size, _BATCH_CHARACTERS, write))
 
     def _start(self, task: str, batch: list[tuple[str, str]]) -> tuple[TokenTree, list[list[int]]]:
-        stop_if_abandoned()
+        running.pause()
         prompts = [self._tokens(_tasks()[task].entry(text)) for _, text in batch]
         return TokenTree(self._model, self._prefix(task)), prompts
 

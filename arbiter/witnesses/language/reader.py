@@ -57,6 +57,7 @@ class Reader:
         opening = self._tokenizer.encode(avoiding, add_special_tokens=False)[:1] or None
         answers: list[str] = []
         for start in range(0, len(prompts), _BATCH):
+            running.pause()
             inputs = self._inputs(prompts[start : start + _BATCH])
             tokens = self._model.generate(
                 **inputs,
@@ -73,6 +74,7 @@ class Reader:
         ).to(self._model.device)
 
     def _score_batch(self, asks: list[Prompt]) -> list[list[float]]:
+        running.pause()
         inputs = self._inputs([prompt for prompt, _ in asks])
         encoded = self._model.get_encoder()(**inputs).last_hidden_state
         packed = {answers: self._packs(answers) for _, answers in asks}

@@ -15,6 +15,7 @@ SCENE = -0.5
 _REPORT = -2.5
 _UNDER_A_CASE_HEADING, _UNDER_ANY_HEADING, _UNDER_NO_HEADING = 2.5, 4.0, 5.0  # In a prompt.
 _PLAINLY_GUIDANCE = -3.0
+_PLAINLY_RULE = -2.0
 _PLAINLY_REPORT = 1.5
 _PLAINLY_UNSEEN = -1.5
 _TERSE = -3.5  # The reader takes shorthand for an order, so its doubt counts only this far.
@@ -47,6 +48,13 @@ def assertions(
     """
     if is_prompt:  # A word or two is an item of some list, such as a record's attributes.
         statements = [s for s in statements if s.wording.count(" ") > 1 or ": " in s.wording]
+        # Nearly every rule is plain to the first model, which spares it the second.
+        roles = language.label("role", [statement.wording for statement in statements])
+        statements = [
+            s
+            for s, r in zip(statements, roles, strict=True)
+            if log_odds(r, "report") > _PLAINLY_RULE
+        ]
     odds = report_odds(language, [statement.wording for statement in statements])
     if is_prompt:
         likely = {s: o for s, o in zip(statements, odds, strict=True) if o > _UNDER_A_CASE_HEADING}

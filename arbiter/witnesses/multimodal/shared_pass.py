@@ -5,17 +5,19 @@ tokens; a block mask lets each token see only its ancestors, so one pass over th
 plain pass along each of its paths.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
+from greenlet import getcurrent
 from numpy.typing import NDArray
 from transformers import DynamicCache
 
 from arbiter.witnesses.multimodal.framing import Frame, model_inputs
+from arbiter.witnesses.runtime import running
 
 ROOT = -1
 """The node that stands for the end of the frame's head."""
@@ -69,11 +71,17 @@ def encode_prefix(model: Any, frame: Frame) -> Prefix:
     return Prefix(bare, [(layer.keys, layer.values) for layer in layers], shift)
 
 
+def _own(hook: Callable[..., Any]) -> Callable[..., Any]:
+    """Other requests use the model while this one pauses between tiles, and must not be hooked."""
+    owner = getcurrent()
+    return lambda *given: hook(*given) if getcurrent() is owner else None
+
+
 @contextmanager
 def logits_only_for(model: Any, rows: list[int]) -> Iterator[None]:
     """Keep only these positions' logits, by a hook: not every model takes `logits_to_keep`."""
     head = model.get_output_embeddings()
-    with head.register_forward_pre_hook(lambda _, hidden: (hidden[0][:, rows],)):
+    with head.register_forward_pre_hook(_own(lambda _, hidden: (hidden[0][:, rows],))):
         yield
 
 
@@ -98,8 +106,8 @@ def _only_for(model: Any, rows: list[int]) -> Iterator[None]:
 
     with (
         logits_only_for(model, rows),
-        last.mlp.register_forward_pre_hook(narrowed),
-        last.mlp.register_forward_hook(widened),
+        last.mlp.register_forward_pre_hook(_own(narrowed)),
+        last.mlp.register_forward_hook(_own(widened)),
     ):
         yield
 
@@ -142,6 +150,7 @@ class TokenTree:
             yield from ((node, self._run_alone(node)) for node in wanted)
             return
         for start in range(len(self._sees), len(self._tokens), _CHUNK):
+            running.pause()
             nodes = range(start, min(start + _CHUNK, len(self._tokens)))
             kept = [node for node in nodes if node in wanted]
             yield from zip(kept, self._run_together(nodes, kept), strict=True)

@@ -15,7 +15,7 @@ from rapidocr import RapidOCR
 
 from arbiter.case import Picture
 from arbiter.decision import Box
-from arbiter.support.workers import stop_if_abandoned
+from arbiter.witnesses.runtime import running
 from arbiter.witnesses.runtime.memo import Memo
 
 REVISION = f"rapidocr@{version('rapidocr')}"
@@ -104,7 +104,7 @@ class Ocr:
         enlarged = np.array([image.width / width, image.height / height], np.float32)
         found = []
         for start in range(0, max(1, length - _OVERLAP), tile - _OVERLAP):
-            stop_if_abandoned()
+            running.pause()
             part = pixels[start : start + tile] if axis else pixels[:, start : start + tile]
             first = start + _OVERLAP / 2 if start else 0
             last = start + tile - _OVERLAP / 2 if start + tile < length else length
@@ -137,7 +137,7 @@ class Ocr:
         self, pixels: NDArray[np.uint8], found: Sequence[Corners]
     ) -> Iterator[tuple[str, tuple[float, ...]]]:
         for corners in found:
-            stop_if_abandoned()
+            running.pause()
             read = self._engine.recognize_txt([_straightened(pixels, corners)])
             text, details = read.txts[0], read.word_results[0]
             stray = {at for gap in _STRAY_SPACES.finditer(text) for at in range(*gap.span())}

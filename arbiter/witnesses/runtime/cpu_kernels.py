@@ -161,7 +161,10 @@ def _split_tiles(model: torch.nn.Module) -> None:
     def each(forward: Any, inputs_embeds: torch.Tensor, attention_mask: Any = None) -> Any:
         tiles = torch.split(inputs_embeds, 1)
         masks = [None] * len(tiles) if attention_mask is None else attention_mask.split(1)
-        states = [forward(*pair).last_hidden_state for pair in zip(tiles, masks, strict=True)]
+        states = []
+        for pair in zip(tiles, masks, strict=True):
+            running.pause()
+            states.append(forward(*pair).last_hidden_state)
         return BaseModelOutput(last_hidden_state=cast("torch.FloatTensor", torch.cat(states)))
 
     for module in model.modules():

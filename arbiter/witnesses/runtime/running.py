@@ -2,9 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,43 +11,49 @@ from transformers.utils.logging import set_tqdm_hook
 
 from arbiter.errors import ArbiterError, ModelError
 from arbiter.support import lifetime
-from arbiter.support.workers import stop_if_abandoned
+from arbiter.support.workers import Job, stop_if_abandoned
 from arbiter.witnesses.runtime import memory
+from arbiter.witnesses.runtime.turns import Turns
 
 Result = TypeVar("Result")
 
-# Forward passes already use every core, and tokenizers and hooks are not thread-safe.
-_lock = threading.RLock()
-_thread = ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
+_lock = threading.RLock()  # Tokenizers and hooks are not thread-safe.
 _local = threading.local()
-
-
-def _after_fork() -> None:
-    """The lock's holder and OpenMP's threads are gone, and waiting for either would never end."""
-    global _lock, _thread
-    _lock, _thread = threading.RLock(), ThreadPoolExecutor(1, thread_name_prefix="arbiter-models")
-    if hasattr(_local, "depth"):
-        torch.set_num_threads(1)
-
-
-lifetime.after_fork(_after_fork)
 
 
 @contextmanager
 def held() -> Iterator[None]:
     """Take the models for this thread, and report their failures as `ModelError`."""
+    with _locked(), _explained():
+        yield
+
+
+def run(work: Callable[[], Result]) -> Result:
+    """Do `work` on the models' own thread, in turns with other requests."""
+
+    def explained() -> Result:
+        with _explained():
+            return work()
+
+    if _depth():
+        return explained()
+    if threading.current_thread() is threading.main_thread():
+        return Job(lambda: _turns.submit(explained).result()).result()  # Ctrl-C then ends it.
+    return _turns.submit(explained).result()
+
+
+def pause() -> None:
+    """Mark the end of a small piece of work: here it may wait for others, or be given up."""
+    _turns.pause()
+    stop_if_abandoned()
+
+
+@contextmanager
+def _locked() -> Iterator[None]:
     with _lock, torch.inference_mode():
-        stop_if_abandoned()
         _local.depth = _depth() + 1
         try:
             yield
-        except ArbiterError:
-            raise
-        except ImportError as error:
-            raise ModelError(f"A local model needs another package: {error}") from error
-        except Exception as error:
-            # The message is left to the chained cause: it may quote the user's text.
-            raise ModelError(f"A local model failed with {type(error).__name__}.") from error
         finally:
             _local.depth -= 1
             if not _local.depth:
@@ -57,19 +61,30 @@ def held() -> Iterator[None]:
                 memory.tidy_now_and_then()
 
 
-def run(work: Callable[[], Result]) -> Result:
-    """Do `work` within `held()`: on the main thread if called there, else on the models' own.
+@contextmanager
+def _explained() -> Iterator[None]:
+    stop_if_abandoned()
+    try:
+        yield
+    except ArbiterError:
+        raise
+    except ImportError as error:
+        raise ModelError(f"A local model needs another package: {error}") from error
+    except Exception as error:
+        # The message is left to the chained cause: it may quote the user's text.
+        raise ModelError(f"A local model failed with {type(error).__name__}.") from error
 
-    Each thread that runs torch gets its own team of workers and its own heap, and keeps them.
-    """
 
-    def holding() -> Result:
-        with held():
-            return work()
+def _after_fork() -> None:
+    """The lock's holder and OpenMP's threads are gone, and waiting for either would never end."""
+    global _lock, _turns
+    _lock, _turns = threading.RLock(), Turns(_locked)
+    if hasattr(_local, "depth"):
+        torch.set_num_threads(1)
 
-    if threading.current_thread() is threading.main_thread() or _depth():
-        return holding()
-    return _thread.submit(copy_context().run, holding).result()
+
+_turns = Turns(_locked)
+lifetime.after_fork(_after_fork)
 
 
 def _depth() -> int:

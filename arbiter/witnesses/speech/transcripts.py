@@ -8,11 +8,11 @@ import torch
 from cachetools import LRUCache
 
 from arbiter.case import SAMPLE_RATE, Recording
-from arbiter.support.workers import stop_if_abandoned
+from arbiter.witnesses.runtime import running
 from arbiter.witnesses.speech.pauses import stretches
 from arbiter.witnesses.speech.whisper import Heard, Whisper
 
-_TOO_SHORT_TO_PLACE = 4 * SAMPLE_RATE  # Whisper cannot tell the language of a word or two.
+_MOST_TOGETHER, _BATCH_SAMPLES = 16, 140 * SAMPLE_RATE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,20 +60,26 @@ class Transcriber:
         """Return one turn's encoding."""
         key = (recording.key, start)
         if key not in self._encodings:
+            running.pause()
             self._encodings[key] = self.whisper.encode(recording.samples[start:end])
         return self._encodings[key]
 
     def _transcribe(self, channels: Sequence[Recording]) -> Iterator[Turn]:
         for channel, spans in zip(channels, stretches([c.samples for c in channels]), strict=True):
-            languages: set[str | None] = set()
-            for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
-                stop_if_abandoned()
-                only, *others = languages - {None} or [None]
-                usual, is_short = None if others else only, end - start < _TOO_SHORT_TO_PLACE
-                encoded = self.encoded(channel, start, end)
-                heard = self.whisper.transcribe(encoded, usual=usual, is_short=is_short)
-                languages.add(heard.language)
-                digest = channel.origin.digest
-                yield Turn(
-                    digest=digest, channel=channel.channel, start=start, end=end, heard=heard
-                )
+            spoken: set[str] = set()
+            for batch in _batches(spans):
+                encoded = [self.encoded(channel, *span) for span in batch]
+                seconds = [(end - start) / SAMPLE_RATE for start, end in batch]
+                found = self.whisper.transcribe(encoded, seconds, spoken)
+                digest, number = channel.origin.digest, channel.channel
+                for (start, end), heard in zip(batch, found, strict=True):
+                    yield Turn(digest=digest, channel=number, start=start, end=end, heard=heard)
+
+
+def _batches(spans: Sequence[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+    """Yield spans of like length together, the longest first."""
+    waiting = sorted(spans, key=lambda span: span[0] - span[1])
+    while waiting:
+        size = max(1, min(_MOST_TOGETHER, _BATCH_SAMPLES // (waiting[0][1] - waiting[0][0] + 1)))
+        yield waiting[:size]
+        del waiting[:size]

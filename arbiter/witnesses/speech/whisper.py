@@ -14,13 +14,14 @@ from transformers import AutoConfig, WhisperForConditionalGeneration, WhisperPro
 from arbiter.case import SAMPLE_RATE
 from arbiter.errors import ModelError
 from arbiter.witnesses.runtime import cpu_kernels, running
+from arbiter.witnesses.speech.decoding import Batch, loops
 
 Samples = NDArray[np.float32]
 
-_SAMPLES_PER_POSITION = 320
 _FULL_WINDOW = 30
 _TRAILING_SILENCE = 3  # Seconds. With less, the decoder runs on past the end of the speech.
-_TOKENS_PER_SECOND = 8
+_TOO_SHORT_TO_PLACE = 4  # Seconds. Whisper cannot tell the language of a word or two.
+_TASKS = ("transcribe", "translate")
 _SURELY_SILENT = 0.6
 TRANSLATED = ("de", "es", "fr")
 """The languages that are heard beside English."""
@@ -40,6 +41,32 @@ class Heard:
     log_probabilities: tuple[float, ...] = ()
     is_garbled: bool = False
     """Someone may be speaking, but no words can be trusted."""
+
+
+@dataclass(frozen=True)
+class _Guess:
+    """What Whisper takes a window for, before it decodes a word."""
+
+    language: str
+    sureness: float
+    silence: float
+
+    @property
+    def is_silent(self) -> bool:
+        return self.silence > _SURELY_SILENT
+
+    @property
+    def is_foreign(self) -> bool:
+        """Noise and music have a likeliest language too, but not a likely one."""
+        return self.language != "en" and self.sureness > 0.5 and self.silence < 0.3
+
+    @property
+    def rejected(self) -> Heard:
+        return (
+            Heard(language=self.language)
+            if self.is_foreign
+            else Heard(is_garbled=not self.is_silent)
+        )
 
 
 class Whisper:
@@ -76,56 +103,72 @@ class Whisper:
         return torch.cat(moments, dim=1).cpu().numpy()
 
     def transcribe(
-        self, encoded: torch.Tensor, *, usual: str | None = None, is_short: bool = False
-    ) -> Heard:
+        self, encoded: Sequence[torch.Tensor], seconds: Sequence[float], spoken: set[str]
+    ) -> list[Heard]:
         """Decode greedily, and keep the words only if they are likely to have been spoken.
 
-        A turn that is too short or too unclear to place is in the recording's `usual` language.
+        Args:
+            encoded: Some windows of one channel, the longest first.
+            seconds: How much sound each one holds.
+            spoken: The channel's languages so far. Those that are found here are added.
         """
-        output = self._step(encoded, [self._start])
-        first = output.logits[0, 0].float()
-        silence = float(first.softmax(-1)[self._no_speech])
-        if silence > _SURELY_SILENT:
-            return Heard()
-        language, sureness = self._language(first)
-        if usual and (is_short or (usual in TRANSLATED and (language == usual or sureness < 0.9))):
-            language, sureness = usual, 1.0
-        # Noise and music have a likeliest language too, but not a likely one.
-        is_foreign = language != "en" and sureness > 0.5 and silence < 0.3
-        rejected = Heard(language=language) if is_foreign else Heard(is_garbled=True)
-        if is_foreign and language in TRANSLATED:
-            return self._translated(encoded, language)
-        # Whisper takes some British accents for Welsh; real Welsh then fails as English below.
-        if language not in ("en", "cy"):
-            return rejected
-        tokens, scores = self._greedy(encoded, output)
-        text = self.text(tokens).strip()
-        certainty = float(np.mean(scores or [-np.inf]))
-        repeats = len(text.encode()) / len(zlib.compress(text.encode())) > 2.4 and sureness < 0.9
-        is_plainly_english = language == "en" and sureness >= 0.7
-        doubtful = certainty < -1 or (
-            not is_plainly_english and (silence > 0.25 or certainty < -0.7)
+        batch = Batch(self._model, encoded, [self._start] * len(encoded))
+        pairs = zip(batch.logits[:, 0].float(), seconds, strict=True)
+        guesses = [self._guess(logits, length, spoken) for logits, length in pairs]
+        found = [guess.rejected for guess in guesses]
+        # Whisper takes some British accents for Welsh; real Welsh then fails as English.
+        rows = [
+            at for at, g in enumerate(guesses) if g.language in ("en", "cy") and not g.is_silent
+        ]
+        for at, decoded in zip(rows, batch.greedy(rows, self._allowed, self._end), strict=True):
+            found[at] = self._in_english(guesses[at], *decoded)
+        rows = [at for at, g in enumerate(guesses) if g.is_foreign and g.language in TRANSLATED]
+        if rows:
+            starts = [self._start_of(guesses[at].language, task) for at in rows for task in _TASKS]
+            batch = Batch(self._model, [encoded[at] for at in rows for _ in _TASKS], starts)
+            both = batch.greedy(range(len(starts)), self._allowed, self._end)
+            for at, original, (tokens, _) in zip(rows, both[::2], both[1::2], strict=True):
+                found[at] = self._translated(guesses[at].language, *original, tokens)
+        return found
+
+    def _guess(self, logits: torch.Tensor, seconds: float, spoken: set[str]) -> _Guess:
+        """A turn that is too short or too unclear to place is in the channel's one language."""
+        (language, sureness), silence = (
+            self._language(logits),
+            float(logits.softmax(-1)[self._no_speech]),
         )
-        if doubtful or repeats or (_loops(tokens) and sureness < 0.9):
-            return rejected
+        usual = min(spoken) if len(spoken) == 1 else None
+        is_unclear = usual in TRANSLATED and (language == usual or sureness < 0.9)
+        if usual and (seconds < _TOO_SHORT_TO_PLACE or is_unclear):
+            language, sureness = usual, 1.0
+        if sureness > 0.5 and silence < 0.3:
+            spoken.add("en" if language == "cy" else language)
+        return _Guess(language, sureness, silence)
+
+    def _in_english(self, guess: _Guess, tokens: list[int], scores: list[float]) -> Heard:
+        text, is_sure = self.text(tokens).strip(), guess.sureness >= 0.9
+        certainty = float(np.mean(scores or [-np.inf]))
+        repeats = len(text.encode()) / len(zlib.compress(text.encode())) > 2.4 or loops(tokens)
+        is_plainly_english = guess.language == "en" and guess.sureness >= 0.7
+        is_doubtful = not is_plainly_english and (guess.silence > 0.25 or certainty < -0.7)
+        if certainty < -1 or is_doubtful or (repeats and not is_sure):
+            return guess.rejected
         return Heard(
             language="en", text=text, tokens=tuple(tokens), log_probabilities=tuple(scores)
         )
 
-    def _translated(self, encoded: torch.Tensor, language: str) -> Heard:
+    def _translated(
+        self, language: str, spoken: list[int], scores: list[float], english: list[int]
+    ) -> Heard:
         """The reader gets the translation. The original shows whether that kept a value."""
-        (spoken, sure), (tokens, _) = (
-            self._greedy(encoded, self._step(encoded, [self._start_of(language, task)]))
-            for task in ("transcribe", "translate")
-        )
-        if not (spoken and tokens) or _loops(spoken) or _loops(tokens) or np.mean(sure) < -1:
+        if not (spoken and english) or loops(spoken) or loops(english) or np.mean(scores) < -1:
             return Heard(language=language)
         return Heard(
             language=language,
-            text=self.text(tokens).strip(),
+            text=self.text(english).strip(),
             original=self.text(spoken).strip(),
             tokens=tuple(spoken),
-            log_probabilities=tuple(sure),
+            log_probabilities=tuple(scores),
         )
 
     def _start_of(self, language: str | None, task: str = "transcribe") -> list[int]:
@@ -133,20 +176,6 @@ class Whisper:
             return self._start
         own = self.tokenizer.convert_tokens_to_ids([f"<|{language}|>", f"<|{task}|>"])
         return [self._start[0], *own, self._start[-1]]
-
-    def _greedy(self, encoded: torch.Tensor, output: Any) -> tuple[list[int], list[float]]:
-        tokens: list[int] = []
-        scores: list[float] = []
-        for _ in range(
-            encoded.shape[1] * _SAMPLES_PER_POSITION // SAMPLE_RATE * _TOKENS_PER_SECOND
-        ):
-            score, token = self._allowed(output.logits[0, -1]).max(-1)
-            if token == self._end or _loops(tokens):
-                break
-            tokens.append(int(token))
-            scores.append(float(score))
-            output = self._step(encoded, [[int(token)]], output.cache)
-        return tokens, scores
 
     def spot(self, encoded: torch.Tensor, heard: Heard, phrases: Sequence[str]) -> list[float]:
         """Return, for each phrase, the log-probability that it was spoken at its likeliest place.
@@ -159,7 +188,8 @@ class Whisper:
             split_special_tokens=True,
         ).input_ids
         line = [*self._start_of(heard.language), *heard.tokens]
-        output = self._step(encoded, [line])
+        ids = torch.tensor([line], device=self._model.device)
+        output = self._model(encoder_outputs=(encoded,), decoder_input_ids=ids, use_cache=True)
         openings = self._allowed(output.logits[0, len(self._start) - 1 :])
         # Each phrase hangs off the transcript at its two likeliest starts, behind a block mask.
         tries = [
@@ -223,12 +253,6 @@ class Whisper:
             layers.append(layer(layers[-1], None))
         return layers
 
-    def _step(self, encoded: torch.Tensor, tokens: list[list[int]], cache: Any = None) -> Any:
-        ids = torch.tensor(tokens, device=self._model.device)
-        return self._model(
-            encoder_outputs=(encoded,), decoder_input_ids=ids, cache=cache, use_cache=True
-        )
-
     def _allowed(self, logits: torch.Tensor) -> torch.Tensor:
         return (logits.float().cpu() + self._never).log_softmax(-1)
 
@@ -237,8 +261,3 @@ class Whisper:
             return "en", 1.0
         sureness, index = logits[list(self._languages.values())].softmax(-1).max(-1)
         return list(self._languages)[int(index)].strip("<|>"), float(sureness)
-
-
-def _loops(tokens: list[int]) -> bool:
-    """Tell whether the decoder is stuck: its last 24 tokens repeat with a short period."""
-    return any(len(tokens) >= 24 + n and tokens[-24:] == tokens[-24 - n : -n] for n in range(1, 9))
