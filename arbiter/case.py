@@ -1,12 +1,10 @@
 """What a caller hands over, and the checked form that witnesses examine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import MAXYEAR, MINYEAR, datetime
 from os import PathLike
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 from arbiter.errors import InputError
 
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from PIL.Image import Image
 
-MediaData: TypeAlias = "str | PathLike[str] | bytes | Image"
+type MediaData = str | PathLike[str] | bytes | Image
 
 SAMPLE_RATE = 16_000
 SYSTEM, ASSISTANT = "system", "assistant"

@@ -26,10 +26,10 @@ from arbiter.guard.chat import ChatReply, reply, until
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
 from arbiter.guard.clearance import Clearance
-from arbiter.guard.functions import Function, guard_function
+from arbiter.guard.functions import guard_function
 from arbiter.guard.plan import Plan, Scope
-from arbiter.guard.runner import Call, Guarded, Reply, Runner
-from arbiter.guard.streams import Chunk, ChunkFormat, Ending, aguard_stream, guard_stream
+from arbiter.guard.runner import Call, Guarded, Runner
+from arbiter.guard.streams import ChunkFormat, Ending, aguard_stream, guard_stream
 from arbiter.intake.request import ContextArgument, MediaArgument, text_case, with_media
 from arbiter.policy.loading import load_policy
 from arbiter.policy.schema import Policy
@@ -166,7 +166,7 @@ class Arbiter:
         labels = current_labels(subject=subject)
         return Clearance.of_media(self._checker, plan, labels, scope, scope.passages).commit()
 
-    def guarded(
+    def guarded[Function: Callable[..., Any]](
         self,
         *,
         media: str = "media",
@@ -214,10 +214,10 @@ class Arbiter:
         """`needs_check`, without blocking the event loop."""
         return await self._runner.aneeds_check(messages, current_labels())
 
-    def guard(
+    def guard[Reply](
         self,
         messages: Sequence[BaseMessage],
-        call: "Call[Reply]",
+        call: Call[Reply],
         message_of: Callable[[Reply], AIMessage],
         subject: str | None = None,
         *,
@@ -240,10 +240,10 @@ class Arbiter:
             messages, call, message_of, current_labels(subject=subject), can_ask
         )
 
-    async def aguard(
+    async def aguard[Reply](
         self,
         messages: Sequence[BaseMessage],
-        call: "Call[Awaitable[Reply]]",
+        call: Call[Awaitable[Reply]],
         message_of: Callable[[Reply], AIMessage],
         subject: str | None = None,
         *,
@@ -253,25 +253,25 @@ class Arbiter:
         labels = current_labels(subject=subject)
         return await self._runner.aguard(messages, call, message_of, labels, can_ask)
 
-    def guard_stream(
+    def guard_stream[Chunk](
         self,
         messages: Sequence[BaseMessage],
-        open_stream: Callable[[list[BaseMessage]], Generator[Chunk, None, None]],
+        open_stream: Callable[[list[BaseMessage]], Generator[Chunk]],
         form: ChunkFormat[Chunk],
         subject: str | None = None,
-    ) -> Generator[Chunk | Ending[Chunk], None, None]:
+    ) -> Generator[Chunk | Ending[Chunk]]:
         """Guard a streamed call: yield the chunks that may go out at once, then an `Ending`."""
         return guard_stream(
             self._runner, messages, open_stream, form, current_labels(subject=subject)
         )
 
-    def aguard_stream(
+    def aguard_stream[Chunk](
         self,
         messages: Sequence[BaseMessage],
-        open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk, None]],
+        open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk]],
         form: ChunkFormat[Chunk],
         subject: str | None = None,
-    ) -> AsyncGenerator[Chunk | Ending[Chunk], None]:
+    ) -> AsyncGenerator[Chunk | Ending[Chunk]]:
         """`guard_stream`, for an asynchronous model."""
         return aguard_stream(
             self._runner, messages, open_stream, form, current_labels(subject=subject)

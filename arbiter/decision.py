@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
 
-Trust: TypeAlias = Literal["ignore", "low", "normal", "high", "authoritative"]
-Action: TypeAlias = Literal["pass", "repair", "annotate", "hold", "block"]
+type Trust = Literal["ignore", "low", "normal", "high", "authoritative"]
+type Action = Literal["pass", "repair", "annotate", "hold", "block"]
 TRUSTED = ("high", "authoritative")
 """The levels of trust at which a source can win against the media."""
-Box: TypeAlias = tuple[float, float, float, float]
+type Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of a picture's width and height."""
 
 
@@ -137,7 +137,7 @@ class ToolCall:
     def __str__(self) -> str:
         return f"{self.name}({self.arguments})"
 
-    def is_same_as(self, other: "ToolCall") -> bool:
+    def is_same_as(self, other: ToolCall) -> bool:
         """Tell whether both do the same thing, whatever their ids and the order of arguments."""
         return self.name == other.name and json.loads(self.arguments) == json.loads(other.arguments)
 

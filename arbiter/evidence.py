@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
 from arbiter.case import Case
 from arbiter.decision import Box
 
-Scores: TypeAlias = tuple[float, ...]
+type Scores = tuple[float, ...]
 """Log-probabilities, one for each candidate."""
 
-Modality: TypeAlias = Literal["image", "print", "speech", "sound", "audio"]
+type Modality = Literal["image", "print", "speech", "sound", "audio"]
 
 PRECISION = "precision"
 """The entry among an evidence's `models` that says how they computed."""
@@ -110,7 +110,7 @@ class Evidence:
     """The question that the witness put to test a claim, if nobody had asked one."""
     gap: str | None = None
     """Why a claim may have been missed, as a clause: "some of the text is not in English"."""
-    other: "Evidence | None" = None
+    other: Evidence | None = None
     """The opinion that was set aside, if two witnesses were asked."""
 
 

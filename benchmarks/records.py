@@ -227,10 +227,8 @@ class Bench:
                 work.result()
             start = time.process_time()
             time.sleep(4)
-            print(
-                f"behind {name}: {behind / alone:.1f}x its own time; {time.process_time() - start:.1f} CPU-seconds after the deadline",
-                flush=True,
-            )
+            ratio, after = behind / alone, time.process_time() - start
+            print(f"behind {name}: {ratio:.1f}x; {after:.1f} CPU-s past the deadline", flush=True)
         self.memory("after that")
 
 

@@ -86,7 +86,7 @@ def verify_bundle(
             return concluded(check, signed + others, keys, doubts, is_required=bool(public_keys))
     except OSError as error:
         raise AuditError(f"{path} cannot be read: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, AttributeError):
+    except zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, AttributeError:
         raise AuditError(f"{path} is damaged, or is not an evidence bundle.") from None
 
 

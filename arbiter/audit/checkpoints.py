@@ -42,7 +42,7 @@ class Checkpoint:
         try:
             key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.public_key))
             key.verify(bytes.fromhex(self.signature), message)
-        except (InvalidSignature, ValueError):
+        except InvalidSignature, ValueError:
             return False
         return True
 
@@ -179,7 +179,7 @@ def _signing_key() -> Ed25519PrivateKey:
         key = serialization.load_pem_private_key(path.read_bytes(), None)
     except OSError as error:
         raise AuditError(f"The signing key {path} cannot be used: {error.strerror}.") from None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         key = None
     if not isinstance(key, Ed25519PrivateKey):
         raise AuditError(f"{path} is not an unencrypted Ed25519 key in PEM form.")

@@ -23,7 +23,7 @@ _LOCK_WAIT_SECONDS = 60
 _REWRITTEN_IN_A_WAIT = 500_000_000  # Bytes. Writers must outwait an erasure, even on a slow disk.
 _LIMIT_LOCK_WAIT = f"SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s'"
 """A writer that freezes in mid-transaction must not hold up all the others for ever."""
-_open: "weakref.WeakSet[Database]" = weakref.WeakSet()
+_open: weakref.WeakSet[Database] = weakref.WeakSet()
 
 
 class Database:
@@ -97,7 +97,7 @@ class Database:
         except (sql.exc.SQLAlchemyError, OSError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise AuditError(f"The log {self.location} cannot be {action}: {cause}.") from None
-        except (ValidationError, json.JSONDecodeError):
+        except ValidationError, json.JSONDecodeError:
             raise AuditError(f"The log {self.location} holds a damaged record.") from None
 
     def forget_connections(self) -> None:
@@ -119,7 +119,7 @@ def _address(location: str | os.PathLike[str] | None) -> sql.URL:
     text = os.fspath(location or default)
     try:
         url = sql.make_url(text) if "://" in text else sql.URL.create("sqlite", database=text)
-    except (sql.exc.ArgumentError, ValueError):
+    except sql.exc.ArgumentError, ValueError:
         raise AuditError("The log's database URL is malformed.") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")

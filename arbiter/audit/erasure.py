@@ -107,6 +107,7 @@ def unused_media(connection: sql.Connection) -> list[str]:
 def _scrub_sqlite(connection: sql.Connection, done: Erasure) -> Erasure:
     # Deleted rows are zeroed, but pages that were once rebalanced keep stale copies of them.
     run = connection.exec_driver_sql
+    run("DROP TABLE IF EXISTS sqlite_stat4")  # Somebody's ANALYZE may have left samples there.
     run("VACUUM")
     # This does not wait for another writer's own checkpoint: it says at once that it is busy.
     if _stays(lambda: run("PRAGMA wal_checkpoint(TRUNCATE)").scalar()):

@@ -111,6 +111,6 @@ def _has(kind: str) -> sql.ColumnElement[bool]:
     return sql.exists().where(_other.c.target == entries.c.id, _other.c.kind == kind)
 
 
-def _records(log: LogReader, query: "sql.Select[int, str]") -> list[Record]:
+def _records(log: LogReader, query: sql.Select[int, str]) -> list[Record]:
     with log.database.reading() as connection:
         return [RECORD.validate_json(row.body) for row in connection.execute(query)]

@@ -82,7 +82,7 @@ class Filter:
         return found
 
 
-def latest(wanted: Filter, before: int | None) -> "sql.Select[int, str]":
+def latest(wanted: Filter, before: int | None) -> sql.Select[int, str]:
     """Return the matching decisions, newest first, from before the one at a place in the chain."""
     time, sequence = wanted.ordered_by
     query = DECISIONS.where(*wanted.conditions()).order_by(time.desc(), sequence.desc())
@@ -93,7 +93,7 @@ def latest(wanted: Filter, before: int | None) -> "sql.Select[int, str]":
     return query.where(time <= then, (time < then) | (sequence < before))
 
 
-def attached(kind: str, targets: Sequence[str]) -> "sql.Select[str, str]":
+def attached(kind: str, targets: Sequence[str]) -> sql.Select[str, str]:
     """Return the target and body of a decision's replies or reviews, or of a call's decisions."""
     return (
         sql.select(entries.c.target, contents.c.body)

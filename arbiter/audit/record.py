@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 from arbiter.case import Context, Origin
 from arbiter.decision import Action, Decision, Outcome, ToolCall
 from arbiter.evidence import Evidence, Usage
 from arbiter.gate.verdict import Verdict
 
-ReviewVerdict: TypeAlias = Literal["upheld", "overturned", "released", "refused"]
+type ReviewVerdict = Literal["upheld", "overturned", "released", "refused"]
 ANSWERS = ("released", "refused")
 """The verdicts that answer a hold. The others judge a decision, and leave its hold as it is."""
 

@@ -15,8 +15,8 @@ TRUTHS = ("true", "false")
 
 def check(review: Review, record: Record) -> None:
     """Raise `InputError` for a review that is incomplete, or contradicts itself."""
-    if review.verdict not in get_args(ReviewVerdict):
-        raise InputError(f"A verdict is one of: {', '.join(get_args(ReviewVerdict))}.")
+    if review.verdict not in get_args(ReviewVerdict.__value__):
+        raise InputError(f"A verdict is one of: {', '.join(get_args(ReviewVerdict.__value__))}.")
     if not review.reviewer:
         raise InputError("A review needs the reviewer's name.")
     if len(review.note) + len(review.answer or "") + len(review.reviewer) > _LONGEST:
@@ -47,7 +47,7 @@ def decided_answer(record: Record) -> str | None:
     decision = record.decision
     if decision.outcome is Outcome.AGREED:
         return decision.media_answer
-    return (record.ruling and record.ruling.winner) if decision.outcome.has_winner else None
+    return record.ruling.winner if record.ruling and decision.outcome.has_winner else None
 
 
 def finding_of(record: Record, claim: str) -> Finding:

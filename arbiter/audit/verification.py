@@ -210,7 +210,7 @@ class StoredLog:
         try:
             facts = self._connection.scalar(sql.select(entries.c.facts).where(is_it))
             return frozenset(json.loads(facts or "")["sequences"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             return frozenset()
 
     def _media_is_intact(self, digest: str) -> bool:

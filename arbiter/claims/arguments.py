@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, TypeAlias
+from typing import Any
 
 from arbiter.claims.passages import statements
 from arbiter.claims.statement import Statement
 
-Path: TypeAlias = tuple[str, ...]
+type Path = tuple[str, ...]
 
 _MOST_WORDS = 4
 

@@ -72,7 +72,7 @@ def parse_date(text: str) -> datetime:
             parse(text, default=filler, dayfirst=is_day_first, tzinfos=_zone)
             for filler, is_day_first in zip(_FILLERS, (False, not is_year_first), strict=True)
         }
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         readings = set()
     if len(readings) != 1:
         cause = "could be more than one day" if readings else "is no date"

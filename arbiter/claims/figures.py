@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from babel.numbers import NumberFormatError, parse_decimal
 
 from arbiter.claims import dates
 from arbiter.claims.currencies import currencies_of, mark_pattern
 
-Kind: TypeAlias = Literal["date", "time", "number", "code"]
+type Kind = Literal["date", "time", "number", "code"]
 
 _NUMBER = (
     r"(?:\d{1,3}(?: \d{3})+(?:,\d\d?|\.\d\d)?(?![.,]?\d)|\d+(?:[.,'\u2019]\d+)*|(?<![\w.])\.\d+)"
@@ -59,13 +59,13 @@ class Figure:
         """Whether it is a date that gives its day, as "March 2024" does not."""
         return any(isinstance(reading, dates.Day) and reading.day for reading in self.readings)
 
-    def may_share_currency(self, other: "Figure") -> bool:
+    def may_share_currency(self, other: Figure) -> bool:
         """Tell whether nothing in their signs sets two amounts apart."""
         return not (self.currencies and other.currencies) or bool(
             self.currencies & other.currencies
         )
 
-    def matches(self, other: "Figure") -> bool:
+    def matches(self, other: Figure) -> bool:
         """Tell whether some reading of it bears out `other`. Currencies are compared apart."""
         if self.kind == other.kind == "date":
             is_as_exact = self.names_a_day or not other.names_a_day

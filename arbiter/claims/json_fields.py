@@ -24,7 +24,7 @@ def json_spans(text: str) -> Iterator[tuple[int, int]]:
     while failures < _MOST_FAILURES and (opening := _OPENING.search(text, position)):
         try:
             position = _DECODER.raw_decode(text, opening.start())[1]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             position, failures = opening.start() + 1, failures + 1
         else:
             yield opening.start(), position

@@ -60,7 +60,7 @@ def show_verification(result: Verification) -> None:
             say("\n- ".join([title, *lines]))
 
 
-def note_generated(rows: Sequence["Row"]) -> None:
+def note_generated(rows: Sequence[Row]) -> None:
     """Say so if figures will rest on notes that the user did not write."""
     if made := sum(row.is_generated for row in rows):
         print(f"For the cases with no `context`, Arbiter wrote {made:,} notes.", file=sys.stderr)

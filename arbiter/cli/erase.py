@@ -73,7 +73,7 @@ def prune(
     raise typer.Exit(bool(erasure.remnant))
 
 
-def _report(erasure: "Erasure") -> None:
+def _report(erasure: Erasure) -> None:
     print(f"Decisions erased: {erasure.decisions:,}. Backups and earlier exports are not reached.")
     if erasure.beyond_reach:
         print(erasure.beyond_reach)

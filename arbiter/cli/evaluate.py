@@ -69,7 +69,7 @@ def evaluate(
     return None
 
 
-def _compare(rows: "Sequence[Row | FieldRow]", policies: "list[Policy]", *, as_json: bool) -> None:
+def _compare(rows: Sequence[Row | FieldRow], policies: list[Policy], *, as_json: bool) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -96,7 +96,7 @@ def _compare(rows: "Sequence[Row | FieldRow]", policies: "list[Policy]", *, as_j
 
 
 def _evaluate_field(
-    rows: "list[FieldRow]", policy: "Policy", title: str, html: Path, *, as_json: bool
+    rows: list[FieldRow], policy: Policy, title: str, html: Path, *, as_json: bool
 ) -> None:
     from arbiter.cli.display import print_json, say
     from arbiter.cli.files import progress, writing
@@ -121,7 +121,7 @@ def _evaluate_field(
     print(f"Report: {html}")
 
 
-def _show(summary: "Summary") -> None:
+def _show(summary: Summary) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
@@ -13,10 +12,8 @@ from arbiter.audit.log import AuditLog
 from arbiter.errors import InputError
 from arbiter.server.access import access_file
 
-Item = TypeVar("Item")
 
-
-def progress(items: Sequence[Item], label: str) -> Iterable[Item]:
+def progress[Item](items: Sequence[Item], label: str) -> Iterable[Item]:
     """Show a progress bar on standard error."""
     return track(items, label, console=Console(stderr=True), transient=True)
 

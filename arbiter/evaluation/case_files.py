@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from arbiter.errors import InputError
 from arbiter.evaluation.plain_labels import with_contexts
@@ -19,8 +19,6 @@ from arbiter.intake.tables import (
     read_text,
 )
 from arbiter.limits import Limits
-
-Built = TypeVar("Built")
 
 _SYNONYMS = FILE_SYNONYMS | {"label": "answer", "right_answer": "answer", "options": "choices"}
 # A column that is named like one of these must not be passed over in silence.
@@ -59,7 +57,7 @@ def read_field_cases(
     return _built(path, records, lambda record: [record], build)
 
 
-def _built(
+def _built[Built](
     path: Path,
     records: Sequence[tuple[int, Fields]],
     expand: Callable[[Fields], Iterable[Fields]],

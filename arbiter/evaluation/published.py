@@ -36,7 +36,7 @@ class Published:
                 yield record
         except KeyError as error:
             raise InputError(f"the field {error} is missing.") from None
-        except (TypeError, AttributeError):
+        except TypeError, AttributeError:
             raise InputError("a field has the wrong type for this benchmark.") from None
 
     def _mcr_bench(self, record: Fields) -> Iterator[Fields]:

@@ -159,7 +159,7 @@ def _listed(value: object, separators: tuple[str, ...]) -> list[str]:
     if text.startswith("[") and text.endswith("]"):
         try:
             return [_text(item) for item in ast.literal_eval(text)]
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             text = text[1:-1]
     separator = next((mark for mark in separators if mark in text), separators[0])
     return [item.strip() for item in text.split(separator) if item.strip()]

@@ -68,7 +68,7 @@ def score_rows(
     With `contrasts`, the extra branches that the baselines need are scored too.
     """
 
-    def score(witness: "LocalWitness", cases: list[Case]) -> Iterator[list[Evidence]]:
+    def score(witness: LocalWitness, cases: list[Case]) -> Iterator[list[Evidence]]:
         witness.anticipate(cases)
         return ([witness.examine(case, contrasts=contrasts)] for case in cases)
 
@@ -98,7 +98,7 @@ def _saved_or_scored(
     rows: Sequence[Labelled],
     policy: Policy,
     kinds: Sequence[str],
-    score: Callable[["LocalWitness", list[Case]], Iterator[list[Evidence]]],
+    score: Callable[[LocalWitness, list[Case]], Iterator[list[Evidence]]],
     progress: Progress,
 ) -> list[list[Evidence]]:
     """Evidence that was saved as any of the `kinds` serves; new evidence is saved as the first."""

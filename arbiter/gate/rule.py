@@ -17,7 +17,7 @@ _SUSPECTED = 0.1
 _SWAY = 3.0
 
 _SPEECH_CAUTION = 2.0  # A misheard word turns into another real word, with a lead of its own.
-_RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Trust))}
+_RANK: dict[Trust, int] = {trust: rank for rank, trust in enumerate(get_args(Trust.__value__))}
 
 
 def judge(

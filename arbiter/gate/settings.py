@@ -1,11 +1,11 @@
 """A policy's `gate` section."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-Bar: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+type Bar = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class GateSettings(BaseModel):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeVar
 
 from arbiter.audit import events
 from arbiter.audit.chain import Draft
@@ -23,8 +22,6 @@ from arbiter.limits import MEGABYTE
 from arbiter.policy.schema import Policy
 from arbiter.support.text import encodable
 from arbiter.support.workers import Job, stop_if_abandoned
-
-Result = TypeVar("Result")
 
 
 class Checker:
@@ -113,10 +110,10 @@ class Checker:
         if self.second is None:
             return
         if unsettled := [check for check in checks if is_unsettled(check, to_confirm)]:
-            ask = partial(list, opinions(self.second, unsettled))
+            asked = opinions(self.second, unsettled)
             found: list[tuple[Check, Evidence]] = []
             with suppress(Exception):  # The first opinion stands, and it is no agreement.
-                found = self._timed(unsettled[0], "second opinion", ask)
+                found = self._timed(unsettled[0], "second opinion", lambda: list(asked))
             stop_if_abandoned()
             for check, second in found:
                 first = check.evidence
@@ -184,14 +181,14 @@ class Checker:
             check.decision = decision
         return tuple(check.decision for check, _ in labelled if check.decision)
 
-    def _timed(self, check: Check, step: str, work: Callable[[], Result]) -> Result:
+    def _timed[Result](self, check: Check, step: str, work: Callable[[], Result]) -> Result:
         start = time.perf_counter()
         try:
             return self._by_deadline(work, spent=sum(check.timings.values()))
         finally:
             check.timings[step] = time.perf_counter() - start
 
-    def _by_deadline(self, work: Callable[[], Result], spent: float) -> Result:
+    def _by_deadline[Result](self, work: Callable[[], Result], spent: float) -> Result:
         if (deadline := self.policy.deadline) is None:
             return work()
         return Job(work).result(deadline.total_seconds(), spent=spent)

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic_core import to_jsonable_python
 
@@ -26,12 +26,11 @@ from arbiter.intake.request import checked_passages
 from arbiter.support.text import encodable
 from arbiter.support.workers import Job
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Lost = set[tuple[str, str]]
 """Claims that the media overrules, each with its passage's text."""
 
 
-def guard_function(
+def guard_function[Function: Callable[..., Any]](
     checker: Checker,
     runner: Runner,
     function: Function,

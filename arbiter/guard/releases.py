@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TypeAlias
 
 from arbiter.audit import holds
 from arbiter.audit.record import ANSWERS, Record, Review
@@ -13,7 +12,7 @@ from arbiter.decision import Conflict, ToolCall
 from arbiter.guard.check import Check
 from arbiter.guard.history import History
 
-Grounds: TypeAlias = set[tuple[str, str]]
+type Grounds = set[tuple[str, str]]
 """Each question that something is held on, with each file and each disputed claim behind it."""
 
 
@@ -36,7 +35,11 @@ class _Answer:
 
     def is_about(self, calls: Sequence[ToolCall]) -> bool:
         own = self.tool_calls
-        return bool(own) and len(own) == len(calls) and all(map(ToolCall.is_same_as, own, calls))
+        return (
+            bool(own)
+            and len(own) == len(calls)
+            and all(map(ToolCall.is_same_as, own, calls, strict=True))
+        )
 
 
 class Releases:

@@ -48,7 +48,7 @@ class Said:
         if not self.calls:
             return not other.calls and self.text == other.text
         return len(self.calls) == len(other.calls) and all(
-            map(ToolCall.is_same_as, self.calls, other.calls)
+            map(ToolCall.is_same_as, self.calls, other.calls, strict=True)
         )
 
     def denies_a_match(self, question: str, witness: Witness) -> bool:

@@ -7,7 +7,6 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Generic, TypeAlias, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -27,15 +26,13 @@ from arbiter.intake.parts import may_hold_media
 from arbiter.intake.trail import Trail
 from arbiter.support.workers import Job
 
-Reply = TypeVar("Reply")
-Other = TypeVar("Other")
-Call: TypeAlias = "Callable[[list[BaseMessage], Valve | None], Reply]"
+type Call[Reply] = Callable[[list[BaseMessage], Valve | None], Reply]
 
 _SHADOW_BACKLOG = 64  # Each waiting check keeps its media in memory.
 
 
 @dataclass(frozen=True)
-class Guarded(Generic[Reply]):
+class Guarded[Reply]:
     """A wrapped model's reply after arbitration."""
 
     reply: Reply
@@ -67,7 +64,7 @@ class Guarded(Generic[Reply]):
         """Return some of the reply's text as it may go out."""
         return without_figures(text, self.overruled)
 
-    def safe_chunks(
+    def safe_chunks[Other](
         self,
         chunks: Sequence[Other],
         text_of: Callable[[Other], str],
@@ -88,7 +85,7 @@ class Guarded(Generic[Reply]):
             if not text_of(chunk) or part_of(chunk) in texts
         ]
 
-    def with_replies(self, change: "Callable[[Reply], Other]") -> "Guarded[Other]":
+    def with_replies[Other](self, change: Callable[[Reply], Other]) -> Guarded[Other]:
         """Return the same for another form of the replies, such as a stream's sum."""
         discarded = None if self.discarded is None else change(self.discarded)
         fields = (self.holds, self.hold, self.overruled, self.is_edited)
@@ -98,7 +95,7 @@ class Guarded(Generic[Reply]):
 class Valve:
     """Says whether the text of a reply that is still being written may go out."""
 
-    def __init__(self, turn: "Turn | None" = None) -> None:
+    def __init__(self, turn: Turn | None = None) -> None:
         self._turn = turn
         self._is_open: bool | None = None if turn else False
         self.sent = ""
@@ -136,7 +133,7 @@ class Turn:
         self.checking.result()
         return self.exchange.second_request(first())
 
-    def conclude(
+    def conclude[Reply](
         self,
         first: Reply,
         second: Reply | None,
@@ -180,10 +177,10 @@ class Runner:
         self._observing: set[Future[None]] = set()
         self._lock = threading.Lock()
 
-    def guard(
+    def guard[Reply](
         self,
         messages: Sequence[BaseMessage],
-        call: "Call[Reply]",
+        call: Call[Reply],
         message_of: Callable[[Reply], AIMessage],
         labels: Labels,
         can_ask: bool = False,
@@ -197,10 +194,10 @@ class Runner:
         finally:
             turn.close()
 
-    async def aguard(
+    async def aguard[Reply](
         self,
         messages: Sequence[BaseMessage],
-        call: "Call[Awaitable[Reply]]",
+        call: Call[Awaitable[Reply]],
         message_of: Callable[[Reply], AIMessage],
         labels: Labels,
         can_ask: bool = False,
@@ -240,7 +237,7 @@ class Runner:
         exchange = await Job(partial(self._exchange, messages, labels)).finished()
         return Turn(exchange) if exchange else None
 
-    def finish(
+    def finish[Reply](
         self,
         turn: Turn,
         first: Reply,
@@ -257,7 +254,7 @@ class Runner:
             raise
         return turn.conclude(first, second, message_of, can_ask)
 
-    async def afinish(
+    async def afinish[Reply](
         self,
         turn: Turn,
         first: Reply,
@@ -276,7 +273,7 @@ class Runner:
             raise
         return await Job(partial(turn.conclude, first, second, message_of, can_ask)).finished()
 
-    def unguarded(
+    def unguarded[Reply](
         self,
         messages: Sequence[BaseMessage],
         reply: Reply,

@@ -4,15 +4,13 @@ import re
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from arbiter.audit.labels import Labels
 from arbiter.decision import Decision
 from arbiter.guard.runner import Guarded, Runner, Turn, Valve
-
-Chunk = TypeVar("Chunk")
 
 # Digits within a word are no figure, and neither is the number of an item in a list.
 _FIGURE = re.compile(r"[$€£¥]|(?<![\w\n])\d|(?<=\n)\d{3}")
@@ -24,7 +22,7 @@ def _no_text(_: object) -> str:
 
 
 @dataclass(frozen=True)
-class ChunkFormat(Generic[Chunk]):
+class ChunkFormat[Chunk]:
     """How to read one library's stream."""
 
     kind_of: Callable[[Chunk], Literal["text", "tool", "other"]]
@@ -37,7 +35,7 @@ class ChunkFormat(Generic[Chunk]):
 
 
 @dataclass(frozen=True)
-class Ending(Generic[Chunk]):
+class Ending[Chunk]:
     """The last item of a guarded stream."""
 
     guarded: Guarded[list[Chunk]]
@@ -45,7 +43,7 @@ class Ending(Generic[Chunk]):
     """How many of the reply's chunks have gone out. The adapter sends the rest, less held tools."""
 
 
-class Sieve(Generic[Chunk]):
+class Sieve[Chunk]:
     """Collects a reply's chunks, and finds those that could go out ahead of its end.
 
     Text waits from its first figure on, since a call that follows may be held for that very value.
@@ -80,13 +78,13 @@ class Sieve(Generic[Chunk]):
         return unsent
 
 
-def guard_stream(
+def guard_stream[Chunk](
     runner: Runner,
     messages: Sequence[BaseMessage],
-    open_stream: Callable[[list[BaseMessage]], Generator[Chunk, None, None]],
+    open_stream: Callable[[list[BaseMessage]], Generator[Chunk]],
     form: ChunkFormat[Chunk],
     labels: Labels,
-) -> Generator[Chunk | Ending[Chunk], None, None]:
+) -> Generator[Chunk | Ending[Chunk]]:
     """Yield the chunks that may go out as they come, and then an `Ending`."""
     turn = runner.begin(messages, labels)
     sieve = Sieve(form.kind_of, form.text_of, turn.valve if turn else None)
@@ -110,13 +108,13 @@ def guard_stream(
             runner.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
-async def aguard_stream(
+async def aguard_stream[Chunk](
     runner: Runner,
     messages: Sequence[BaseMessage],
-    open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk, None]],
+    open_stream: Callable[[list[BaseMessage]], AsyncGenerator[Chunk]],
     form: ChunkFormat[Chunk],
     labels: Labels,
-) -> AsyncGenerator[Chunk | Ending[Chunk], None]:
+) -> AsyncGenerator[Chunk | Ending[Chunk]]:
     """`guard_stream`, without blocking the event loop."""
 
     async def whole(again: list[BaseMessage]) -> list[Chunk]:
@@ -145,6 +143,8 @@ async def aguard_stream(
             runner.unguarded(messages, sieve.chunks, form.message_of, labels)
 
 
-def _released(sieve: Sieve[Chunk], turn: Turn | None, form: ChunkFormat[Chunk]) -> list[Chunk]:
+def _released[Chunk](
+    sieve: Sieve[Chunk], turn: Turn | None, form: ChunkFormat[Chunk]
+) -> list[Chunk]:
     is_first, chunks = not sieve.sent, sieve.release()
     return form.opened(chunks, turn.exchange.logged) if turn and is_first else chunks

@@ -106,5 +106,5 @@ class Webhook:
         }
         try:
             return client.post(self._settings.url, content=body, headers=headers).is_success
-        except (httpx2.HTTPError, httpx2.InvalidURL):
+        except httpx2.HTTPError, httpx2.InvalidURL:
             return False

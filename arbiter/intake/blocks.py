@@ -190,7 +190,7 @@ def _translated(block: dict[str, Any]) -> list[dict[str, Any]]:
     try:
         # Only a human message translates every provider's blocks.
         return list(map(dict, HumanMessage([block]).content_blocks))
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except ValueError, TypeError, LookupError, AttributeError:
         return [{"type": "malformed"}]  # It may be media, so it fails as unreadable media does.
 
 
@@ -212,7 +212,7 @@ def _json_in(text: str) -> Any:
         data = json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
         _pruned(data, "", [], is_block=False)  # What is nested too deeply to walk is read as text.
         return data
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -57,5 +57,5 @@ def decoded(payload: str | bytes) -> bytes:
         digits = unquote_to_bytes(text.encode("ascii")).translate(None, b"\\= \t\r\n")
         # One digit is less than a byte, and is left over only where the text was cut off.
         return base64.b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==", b"-_")
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         raise MediaError("A message holds media that is not valid base64.") from None

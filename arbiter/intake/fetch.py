@@ -27,7 +27,7 @@ def fetch(url: str, limits: Limits, is_allowed: Callable[[str], bool]) -> bytes:
 
     try:
         return Job(lambda: asyncio.run(in_time())).result(limits.fetch_seconds + 1)
-    except (TimeoutError, DeadlineError):
+    except TimeoutError, DeadlineError:
         seconds = limits.fetch_seconds
         raise LimitError(
             f"Fetching media is past the limit: limits.fetch_seconds is {seconds:g}."

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
 
 from cachetools import LRUCache
 from PIL.Image import Image
@@ -18,7 +17,7 @@ from arbiter.errors import InputError, MediaError
 from arbiter.intake import channels, frames, images, pdf
 from arbiter.limits import MEGABYTE, Limits
 
-Parts: TypeAlias = list[Picture | Recording]
+type Parts = list[Picture | Recording]
 
 _CACHE_BYTES = 64 * MEGABYTE
 _PAGE_EDGE = 512  # Pages wait as compressed files, and only this much of each is kept decoded.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate, groupby
-from typing import TypeAlias
 
 from langchain_core.messages import BaseMessage
 
@@ -26,7 +25,7 @@ from arbiter.intake.parts import Part, Place, parts_of
 from arbiter.limits import Limits
 from arbiter.support.text import encodable
 
-Withdrawal: TypeAlias = tuple[Place, str]
+type Withdrawal = tuple[Place, str]
 """A claim, and the block that it is taken out of."""
 
 _TOO_MANY = "a text holds more media than limits.media, and only the first were checked"

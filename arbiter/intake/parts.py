@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
@@ -11,7 +11,7 @@ from arbiter.errors import InputError
 from arbiter.intake.attachments import Attachment
 from arbiter.intake.blocks import blocks_of, is_text, read_block
 
-Place: TypeAlias = tuple[int, int]
+type Place = tuple[int, int]
 """The index of a message, and of a block within it."""
 
 _ROLES = {"human": "user", "ai": "assistant", "developer": "system"}

@@ -106,7 +106,8 @@ def read_sound(file: io.BytesIO, name: str, limits: Limits) -> Sound:
     with _opened(file, name) as container:
         limits.check("recording_hours", (container.duration or 0) / av.time_base / 3600, name)
         streams = container.streams.audio
-        limits.check("channels", sum(s.cctx.layout.nb_channels for s in streams if s.cctx), name)
+        known = [stream.cctx.layout.nb_channels for stream in streams if stream.cctx is not None]
+        limits.check("channels", sum(known), name)
         tracks = {stream.index: _Track(name, limits) for stream in streams}
         is_whole = False
         with suppress(av.FFmpegError):
@@ -171,7 +172,7 @@ def _stated_seconds(container: InputContainer, stream: Any) -> float:
 
 def _on_screen(container: InputContainer, stream: Any, due: float) -> av.VideoFrame | None:
     """Return the last frame that has begun by `due`."""
-    shown = None
+    shown: av.VideoFrame | None = None
     container.seek(int(due * av.time_base))
     for packet in container.demux(stream):
         with suppress(av.FFmpegError):

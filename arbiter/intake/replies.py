@@ -13,7 +13,7 @@ def in_words(reply: str, question: str) -> str:
     """Return prose as it is; of JSON, the one field that answers `question`, or else all."""
     try:
         data = json.loads(reply.strip().removeprefix("```json").strip("`"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return reply
     fields = data if isinstance(data, dict) else {"answer": data}
     # A flag counts only under the question's own words: "is_shut" is not a yes to "Is it open?".
@@ -43,6 +43,6 @@ def parsed_arguments(text: Any) -> dict[str, Any]:
     """Return a call's arguments by name, even if the model wrote something else than JSON."""
     try:
         data = json.loads(text) if isinstance(text, str) else text
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         data = text
     return data if isinstance(data, dict) else {"input": data}

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from arbiter.case import Case, Context, Media, MediaData, Picture, Recording
 from arbiter.claims.values import canonical, is_numeric
@@ -12,8 +12,8 @@ from arbiter.intake.media import Decoded, decode
 from arbiter.limits import MEGABYTE, Limits
 from arbiter.support.text import encodable
 
-MediaArgument: TypeAlias = "MediaData | Media | Sequence[MediaData | Media]"
-ContextArgument: TypeAlias = "str | Context | Sequence[str | Context] | None"
+type MediaArgument = MediaData | Media | Sequence[MediaData | Media]
+type ContextArgument = str | Context | Sequence[str | Context] | None
 
 
 def with_media(case: Case, media: MediaArgument, limits: Limits) -> Case:

@@ -129,7 +129,7 @@ def _explain(mistakes: list[ErrorDetails], path: Path, document: Any) -> str:
         try:
             line, _ = node.lc.item(step) if isinstance(step, int) else node.lc.key(step)
             place, node = f"{path}, line {line + 1}", node[step]
-        except (AttributeError, LookupError, TypeError):
+        except AttributeError, LookupError, TypeError:
             break
     key = ".".join(map(str, mistake["loc"]))
     if mistake["type"] == "extra_forbidden":

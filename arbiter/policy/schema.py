@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -27,9 +27,9 @@ from arbiter.policy.rules import (
     parse_retention,
 )
 
-OnConflict: TypeAlias = Annotated[Literal["repair", "annotate", "hold", "block"], AnyCase]
-OnUnresolved: TypeAlias = Annotated[Literal["annotate", "hold", "block"], AnyCase]
-Address: TypeAlias = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
+type OnConflict = Annotated[Literal["repair", "annotate", "hold", "block"], AnyCase]
+type OnUnresolved = Annotated[Literal["annotate", "hold", "block"], AnyCase]
+type Address = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
 
 
 class Models(Section):

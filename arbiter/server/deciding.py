@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import to_jsonable_python
@@ -72,9 +72,6 @@ class _WitnessRequest(_Question):
     values: list[str] = []
 
 
-Parsed = TypeVar("Parsed", bound=_Question)
-
-
 def decide(arbiter: Arbiter, body: bytes) -> dict[str, Any]:
     """Return the decision on a question or, with none, the report on the context's claims."""
     request = _parsed(_DecideRequest, body)
@@ -110,7 +107,7 @@ def testify(arbiter: Arbiter, body: bytes) -> Any:
     )
 
 
-def _parsed(form: type[Parsed], body: bytes) -> Parsed:
+def _parsed[Parsed: _Question](form: type[Parsed], body: bytes) -> Parsed:
     try:
         return form.model_validate(read_body(body))
     except ValidationError as error:

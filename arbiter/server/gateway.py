@@ -225,5 +225,6 @@ def _is_stream(answer: httpx2.Response) -> bool:
 
 def _patience(policy: Policy) -> float:
     """Return how long a stream's headers wait, so that a refusal can still have its own status."""
-    actions = {a for own in (policy, *policy.checks) for a in (own.on_conflict, own.on_unresolved)}
+    actions = {a for check in policy.checks for a in (check.on_conflict, check.on_unresolved)}
+    actions |= {policy.on_conflict, policy.on_unresolved}
     return 10 if policy.deadline or actions & {"hold", "block"} else 0.3

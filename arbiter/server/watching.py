@@ -4,15 +4,12 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from arbiter.audit import events
 from arbiter.errors import ArbiterError
 
-Value = TypeVar("Value")
 
-
-class Watched(Generic[Value]):
+class Watched[Value]:
     """A value that is loaded again when one of its files changes. A bad edit keeps the last."""
 
     def __init__(self, load: Callable[[], tuple[Value, Sequence[Path]]], what: str) -> None:

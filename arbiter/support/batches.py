@@ -1,15 +1,14 @@
 """Cutting a list of requests into batches whose work can be shared."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 _MOST_ITEMS = 48
 _MOST_MEDIA = 4  # They are held decoded all at once.
 
 
-def batches(items: Iterable[Item], media_of: Callable[[Item], object]) -> Iterator[list[Item]]:
+def batches[Item](
+    items: Iterable[Item], media_of: Callable[[Item], object]
+) -> Iterator[list[Item]]:
     """Yield the items in order, a few media at a time."""
     batch: list[Item] = []
     media: set[object] = set()

@@ -6,12 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Generic, TypeVar
 
 from arbiter.errors import DeadlineError
 from arbiter.support.lifetime import after_fork
-
-Result = TypeVar("Result")
 
 _THREADS = 256  # They mostly wait: for the models, a download or the disk.
 _abandoned: ContextVar[tuple[threading.Event, ...]] = ContextVar("arbiter_abandoned", default=())
@@ -26,7 +23,7 @@ def _pool(depth: int) -> ThreadPoolExecutor:
 after_fork(_pool.cache_clear)  # Threads do not survive a fork.
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """Work on another thread, with the caller's context variables."""
 
     def __init__(self, work: Callable[[], Result]) -> None:

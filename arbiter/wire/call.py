@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, 
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any
 
 from httpx2 import Request, Response
 from langchain_core.messages import BaseMessage
@@ -19,9 +19,7 @@ from arbiter.guard.streams import ChunkFormat, Ending
 from arbiter.wire.dialect import Dialect, Event, Json, read_body, with_decisions
 from arbiter.wire.responses import Responses
 
-Item: TypeAlias = Event | Ending[Event]
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
+type Item = Event | Ending[Event]
 
 _OF_THE_OLD_BODY = ("content-length", "content-encoding", "transfer-encoding")
 _PAUSES = (0.5, 1.0)  # Seconds before each further try of a repair.
@@ -100,11 +98,11 @@ class Call:
         """Return the caller's answer."""
         return self._response(content=json.dumps(_of_a_reply(self.dialect.finished)(guarded)))
 
-    def streamed(self, first: Item, rest: Generator[Item, None, None]) -> Response:
+    def streamed(self, first: Item, rest: Generator[Item]) -> Response:
         """Return a stream whose first item has been awaited, so that errors came with the call."""
         return self._response(stream=_stream_of(_Body, self.library)(self._bytes_of, first, rest))
 
-    def astreamed(self, first: Item, rest: AsyncGenerator[Item, None]) -> Response:
+    def astreamed(self, first: Item, rest: AsyncGenerator[Item]) -> Response:
         """`streamed`, on an event loop."""
         body = _stream_of(_AsyncBody, self.library)(self._bytes_of, first, rest)
         return self._response(stream=body)
@@ -128,7 +126,7 @@ class _Body:
     base = "SyncByteStream"
 
     def __init__(
-        self, bytes_of: Callable[[Item], bytes], first: Item, rest: Generator[Item, None, None]
+        self, bytes_of: Callable[[Item], bytes], first: Item, rest: Generator[Item]
     ) -> None:
         self._bytes_of, self._first, self._rest = bytes_of, first, rest
 
@@ -144,7 +142,7 @@ class _AsyncBody:
     base = "AsyncByteStream"
 
     def __init__(
-        self, bytes_of: Callable[[Item], bytes], first: Item, rest: AsyncGenerator[Item, None]
+        self, bytes_of: Callable[[Item], bytes], first: Item, rest: AsyncGenerator[Item]
     ) -> None:
         self._bytes_of, self._first, self._rest = bytes_of, first, rest
         # If a consumer just drops the stream, the collector would close `rest` while its own
@@ -166,7 +164,7 @@ def _stream_of(body: Any, library: Any) -> type:
     return type(body.__name__, (body, getattr(library, body.base)), {})
 
 
-def _of_a_reply(read: Callable[Given, Result]) -> Callable[Given, Result]:
+def _of_a_reply[**Given, Result](read: Callable[Given, Result]) -> Callable[Given, Result]:
     """A reply may have any shape, and one that the protocol forbids is the upstream's fault."""
 
     @wraps(read)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, Self, TypeAlias
+from typing import Any, Literal, Protocol, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, ChatMessage, ToolMessage
 from pydantic import ValidationError
@@ -15,7 +15,7 @@ from arbiter.guard.runner import Guarded
 from arbiter.guard.streams import Ending
 from arbiter.intake.replies import parsed_arguments
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 
@@ -88,7 +88,7 @@ def read_body(content: bytes) -> Json:
     """Parse a request. Raises `InputError`, which quotes none of it."""
     try:
         body = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         body = None
     if not isinstance(body, dict):
         raise InputError("The request's body is not a JSON object.")
@@ -113,7 +113,7 @@ def message(
         if role in ("tool", "function"):
             return ToolMessage(content or "", tool_call_id=call_id or "", name=name)
         return ChatMessage(content=content or "", role=str(role))
-    except (ValidationError, TypeError):
+    except ValidationError, TypeError:
         raise InputError("A message's content is neither text nor a list of blocks.") from None
 
 

@@ -48,7 +48,7 @@ class HttpGuard:
                     return response
                 time.sleep(pause)
 
-        def events(messages: list[BaseMessage]) -> Generator[Event, None, None]:
+        def events(messages: list[BaseMessage]) -> Generator[Event]:
             response, splitter = opened(messages), EventSplitter()
             try:
                 for piece in response.iter_bytes():
@@ -103,7 +103,7 @@ class HttpGuard:
         async def whole(messages: list[BaseMessage], _: object) -> Json:
             return call.parsed(await opened(messages))
 
-        async def events(messages: list[BaseMessage]) -> AsyncGenerator[Event, None]:
+        async def events(messages: list[BaseMessage]) -> AsyncGenerator[Event]:
             response, splitter = await opened(messages), EventSplitter()
             try:
                 async for piece in response.aiter_bytes():

@@ -150,7 +150,7 @@ class GuardedChatModel(LoggedChatModel):
     ) -> Iterator[ChatGenerationChunk]:
         subject = taken_subject(run_manager, kwargs)
 
-        def chunks(sent: list[BaseMessage]) -> Generator[AIMessageChunk, None, None]:
+        def chunks(sent: list[BaseMessage]) -> Generator[AIMessageChunk]:
             yield from map(
                 _as_chunk,
                 self.model.stream(
@@ -172,7 +172,7 @@ class GuardedChatModel(LoggedChatModel):
     ) -> AsyncIterator[ChatGenerationChunk]:
         subject = taken_subject(run_manager, kwargs)
 
-        async def chunks(sent: list[BaseMessage]) -> AsyncGenerator[AIMessageChunk, None]:
+        async def chunks(sent: list[BaseMessage]) -> AsyncGenerator[AIMessageChunk]:
             async for chunk in self.model.astream(
                 without_stale_thinking(messages, sent), _UNOBSERVED, stop=stop, **kwargs
             ):

@@ -1,7 +1,7 @@
 """An agent's held tool calls: put to a person one by one, and run only as they were released."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 
@@ -9,8 +9,8 @@ from arbiter import AuditLog, Guarded
 from arbiter_langchain import interrupts
 from arbiter_langchain.interrupts import Resolution
 
-State: TypeAlias = Mapping[str, Any]
-Asked: TypeAlias = list[tuple[ToolCall, Resolution]]
+type State = Mapping[str, Any]
+type Asked = list[tuple[ToolCall, Resolution]]
 
 _HELD = "arbiter_held"
 

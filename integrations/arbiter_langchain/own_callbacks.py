@@ -1,7 +1,7 @@
 """The callbacks that are set on a model itself, which no run's config reaches."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackHandler, BaseCallbackHandler, BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
@@ -9,7 +9,7 @@ from langchain_core.runnables import RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.tracers.core import _TracerCore
 
-Handlers: TypeAlias = list[BaseCallbackHandler]
+type Handlers = list[BaseCallbackHandler]
 
 TOKEN_EVENTS = ("on_llm_new_token", "on_stream_event")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.messages.ai import add_usage
@@ -11,8 +11,6 @@ from pydantic_core import to_json
 
 from arbiter import Guarded, RefusedError, approval_request
 from arbiter_langchain.thinking import EDITED
-
-Message = TypeVar("Message", bound=AIMessage)
 
 _SIGNATURES = "__gemini_function_call_thought_signatures__"
 
@@ -30,7 +28,9 @@ def final_refusals() -> Iterator[None]:
         raise _FinalRefusalError(str(error), error.decisions) from None
 
 
-def annotated(reply: Message, guarded: Guarded[Any], discarded: AIMessage | None) -> Message:
+def annotated[Message: AIMessage](
+    reply: Message, guarded: Guarded[Any], discarded: AIMessage | None
+) -> Message:
     """Return the reply with its decisions, and the usage of the call that was discarded."""
     more: dict[str, Any] = {EDITED: True} if guarded.is_edited else {}
     if guarded.decisions:

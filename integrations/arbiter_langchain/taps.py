@@ -52,7 +52,7 @@ class _Event:
         chunk = self.options.get("chunk")
         return str(chunk.message.text if chunk else [*self.arguments, self.options.get("token")][0])
 
-    def with_text(self, text: str) -> "_Event":
+    def with_text(self, text: str) -> _Event:
         if self.name == "on_stream_event":
             event = self.arguments[0]
             return replace(self, arguments=(event | {"delta": event["delta"] | {"text": text}},))

@@ -1,17 +1,15 @@
 """A copy of an OpenAI client whose requests go through Arbiter."""
 
 import copy
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx2
 from openai import AsyncOpenAI, OpenAI
 
 from arbiter import Arbiter, HttpGuard
 
-Client = TypeVar("Client", bound=OpenAI | AsyncOpenAI)
 
-
-def guard(client: Client, arbiter: Arbiter | None = None) -> Client:
+def guard[Client: OpenAI | AsyncOpenAI](client: Client, arbiter: Arbiter | None = None) -> Client:
     """Return a client like `client` whose chat completions and responses are guarded.
 
     That covers `create`, `parse` and `stream`, and libraries that take a client, such as the

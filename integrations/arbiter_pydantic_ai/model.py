@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage
 from pydantic_ai import RunContext
@@ -17,7 +17,7 @@ from pydantic_ai.settings import ModelSettings
 from arbiter import Arbiter, ChunkFormat, Ending, labelled
 from arbiter_pydantic_ai.messages import Request, finished, hold_on, message_of
 
-_Chunk: TypeAlias = pai.PartStartEvent | pai.PartDeltaEvent | pai.ModelResponse
+type _Chunk = pai.PartStartEvent | pai.PartDeltaEvent | pai.ModelResponse
 """A stream's events, and last of all the response that they add up to."""
 
 

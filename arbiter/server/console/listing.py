@@ -93,7 +93,7 @@ def filter_of(
             source=source,
         )
         return wanted, int(query["before"]) % 2**62 if "before" in query else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError("A filter is not understood: give dates as 2027-01-31.") from None
 
 

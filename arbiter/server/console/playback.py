@@ -30,7 +30,7 @@ _ANY_SIZE = Limits(
 _SHEET_EDGE, _PAGE_EDGE = 1280, 2600
 _KEPT_BYTES, _KEPT_SECONDS = 600_000_000, 600
 _RANGE_BYTES = 4_000_000
-_PLAYED_AS_IT_IS = {
+_PLAYED_AS_IT_IS: dict[tuple[str, str | None], str] = {
     ("wav", "pcm_s16le"): "audio/wav",
     ("mp3", "mp3"): "audio/mpeg",
     ("flac", "flac"): "audio/flac",
@@ -49,7 +49,7 @@ class Playback:
 
     def __init__(self, log: AuditLog) -> None:
         self._log = log
-        self._kept = TTLCache[Hashable, tuple[bytes, str]](
+        self._kept: TTLCache[Hashable, tuple[bytes, str]] = TTLCache(
             _KEPT_BYTES, _KEPT_SECONDS, getsizeof=lambda kept: min(len(kept[0]), _KEPT_BYTES)
         )
         self._lock = threading.Lock()

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import httpx2
 
 from arbiter.errors import PolicyError
 from arbiter.policy.schema import WitnessSettings
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ class Completion:
     output_tokens: int = 0
 
 
-Complete: TypeAlias = Callable[[list[Json], Json], Completion]
+type Complete = Callable[[list[Json], Json], Completion]
 """Sends messages in OpenAI's form, with request options that it may leave out.
 
 An error with a `status_code` of 400 or 422 has the request sent again with fewer options.

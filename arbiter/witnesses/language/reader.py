@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,9 +14,9 @@ from arbiter.errors import ModelError
 from arbiter.witnesses.runtime import cpu_kernels, running
 from arbiter.witnesses.runtime.memo import Memo, by_length
 
-Prompt: TypeAlias = tuple[str, tuple[str, ...]]
+type Prompt = tuple[str, tuple[str, ...]]
 """A prompt, and the answers to score after it."""
-Pack: TypeAlias = list[list[int]]
+type Pack = list[list[int]]
 
 _BATCH = 8
 _BATCH_CHARACTERS = 2400

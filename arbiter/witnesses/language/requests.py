@@ -114,7 +114,7 @@ def read_request(language: Language, text: str) -> Ask:
         p for p, is_one in zip(ends, are_reports(language, ends), strict=True) if not is_one
     ]
     facts = stated_facts(language, marked)
-    asking = [*map(_without, marked, facts), *commands]
+    asking = [*map(_without, marked, facts, strict=True), *commands]
     wanted = dict(zip(asking, forms(language, asking), strict=True))
     compared = list(compress(asking, comparisons(language, asking)))
     lists = [each for each in commands if ":" in each and is_list(language, each)]

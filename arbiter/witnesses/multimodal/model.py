@@ -68,7 +68,7 @@ class MultimodalModel:
         self._gap = " " if self.tokenizer.decode(self._bare.segments[-1]).endswith(":") else ""
 
     @classmethod
-    def load(cls, name: str, *, tuned: bool = True) -> "MultimodalModel":
+    def load(cls, name: str, *, tuned: bool = True) -> MultimodalModel:
         """Load a hub model or folder."""
         config = running.load(AutoConfig, name)
         if config.is_encoder_decoder:

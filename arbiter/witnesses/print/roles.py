@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations, pairwise
 from operator import attrgetter
-from typing import TypeAlias
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -20,7 +19,7 @@ from arbiter.claims.figures import Figure
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.print.document import Document, Entry
 
-Kinds: TypeAlias = defaultdict[str, float]
+type Kinds = defaultdict[str, float]
 """The probability of each kind."""
 
 # For each kind of field, how well each kind of label can stand for it.

@@ -1,15 +1,11 @@
 """Results that are computed in batches and remembered, up to a bound."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
 
-
-class Memo(Generic[Key, Value]):
+class Memo[Key: Hashable, Value]:
     """Use it within `running.held()`."""
 
     def __init__(self, size: int) -> None:
@@ -27,7 +23,7 @@ class Memo(Generic[Key, Value]):
         return [known[key] for key in keys]
 
 
-def by_length(
+def by_length[Key: Hashable, Value](
     items: Sequence[Key],
     length: Callable[[Key], int],
     room: int,

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from transformers.utils.logging import set_tqdm_hook
@@ -14,8 +14,6 @@ from arbiter.support import lifetime
 from arbiter.support.workers import Job, stop_if_abandoned
 from arbiter.witnesses.runtime import memory
 from arbiter.witnesses.runtime.turns import Turns
-
-Result = TypeVar("Result")
 
 _lock = threading.RLock()  # Tokenizers and hooks are not thread-safe.
 _local = threading.local()
@@ -28,7 +26,7 @@ def held() -> Iterator[None]:
         yield
 
 
-def run(work: Callable[[], Result]) -> Result:
+def run[Result](work: Callable[[], Result]) -> Result:
     """Do `work` on the models' own thread, in turns with other requests."""
 
     def explained() -> Result:

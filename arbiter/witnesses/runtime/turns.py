@@ -10,11 +10,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 from greenlet import getcurrent, greenlet
-
-Result = TypeVar("Result")
 
 _SLICE = 0.5  # Seconds that work may get ahead. Less would make equal requests all end last.
 _PATIENCE = 0.2  # The share of its waiting that work is given back, so that none starves.
@@ -44,7 +42,7 @@ class Turns:
         self._waiting: list[_Work] = []
         self._arrived = threading.Event()
 
-    def submit(self, work: Callable[[], Result]) -> Future[Result]:
+    def submit[Result](self, work: Callable[[], Result]) -> Future[Result]:
         """Queue work, which will see the caller's context variables."""
         future: Future[Result] = Future()
 

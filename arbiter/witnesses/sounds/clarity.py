@@ -20,7 +20,7 @@ def loudness(samples: NDArray[np.float32]) -> NDArray[np.float32]:
 def dropout(samples: NDArray[np.float32]) -> str | None:
     """Return a flaw if the recording is silent, or stops almost as soon as it starts."""
     levels = loudness(samples)
-    live = levels[levels > max(DEAD, levels.max(initial=0) * 1e-3)]
+    live = levels[levels > max(DEAD, float(levels.max(initial=0)) * 1e-3)]
     if not len(live):
         return "the recording is silent"
     seconds = len(live) * FRAME / SAMPLE_RATE
