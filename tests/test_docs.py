@@ -37,5 +37,8 @@ def test_policy(text, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for name, section in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        assert (target := page.parent / name if name else page).exists(), name
+        if section:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert section in (re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)

@@ -40,7 +40,7 @@ def accuracy(right: Flags, groups: NDArray[np.intp]) -> Accuracy:
     hits, sizes = np.bincount(members, right), np.bincount(members)
     low, high = 0.0, 100.0
     if len(sizes) > 1:
-        low, high = bootstrap(
+        interval = bootstrap(
             (hits, sizes),
             lambda h, s, axis: 100 * h.sum(axis) / s.sum(axis),
             paired=True,
@@ -49,9 +49,8 @@ def accuracy(right: Flags, groups: NDArray[np.intp]) -> Accuracy:
             batch=100,
             rng=np.random.default_rng(0),
         ).confidence_interval
-    return Accuracy(
-        percent=100 * float(right.mean()), low=float(low), high=float(high), rows=len(right)
-    )
+        low, high = map(float, interval)
+    return Accuracy(percent=100 * float(right.mean()), low=low, high=high, rows=len(right))
 
 
 def trade_off(right: Flags, unguarded: Flags, conditions: NDArray[np.str_]) -> Point | None:

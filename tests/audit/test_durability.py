@@ -70,7 +70,7 @@ def test_a_locked_read_only_or_deleted_log_fails_the_call(monkeypatch):
     arbiter.close()
     decide(arbiter)
     Path(arbiter.log.location).unlink()
-    with pytest.raises(AuditError, match="cannot be written"):
+    with pytest.raises(AuditError, match="has been removed"):
         decide(arbiter)
 
 
