@@ -13,6 +13,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Two processes that both hold every model would not fit in memory."""
+    items.sort(key=lambda item: not item.get_closest_marker("loads_models_elsewhere"))
+
+
 @pytest.fixture(autouse=True)
 def private_log(tmp_path, monkeypatch):
     """No test writes to the user's own log or cache."""

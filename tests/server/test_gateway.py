@@ -221,6 +221,7 @@ def test_an_agent_can_borrow_the_servers_models(gateway):
         RemoteWitness(url, "wrong").warm()
 
 
+@pytest.mark.loads_models_elsewhere
 def test_the_command_serves_the_real_model_on_loopback_and_drains_on_sigterm(monkeypatch):
     monkeypatch.setenv("ARBITER_API_KEY", KEY)
     url = f"http://127.0.0.1:{(port := free_port())}"

@@ -1,7 +1,7 @@
 """A small language model that labels or rewrites short texts, after a few worked examples."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -99,8 +99,13 @@ class FewShotModel:
 
     def _encode(self, task: str) -> Prefix:
         tokens = self._tokenizer.encode(_tasks()[task].prompt())
-        return encode_prefix(
-            self._model, Frame([tokens], [], {"input_ids": torch.tensor([tokens])})
+        frame = Frame([tokens], [], {"input_ids": torch.tensor([tokens])})
+        prefix = encode_prefix(self._model, frame)
+        if prefix.layers is None or self._model.dtype != torch.float32:
+            return prefix
+        # In float32 the tasks' examples would take 5 GB. A pass widens them as it copies them.
+        return replace(
+            prefix, layers=[(keys.half(), values.half()) for keys, values in prefix.layers]
         )
 
     def _tokens(self, text: str) -> list[int]:
