@@ -38,7 +38,8 @@ def test_policy(text, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, section in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-        assert (target := page.parent / name if name else page).exists(), name
+        target = page.parent / name if name else page
+        assert target.exists(), name
         if section:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert section in (re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings)

@@ -10,7 +10,7 @@ from arbiter.audit.queries import DECISIONS, attached
 from arbiter.audit.reading import LogReader
 from arbiter.audit.record import ANSWERS, Record
 from arbiter.audit.tables import contents, entries
-from arbiter.decision import Decision
+from arbiter.decision import Decision, ToolCall
 
 _LATEST_OF_A_SUBJECT = 50
 
@@ -76,6 +76,24 @@ def holding_with(record: Record, call: Iterable[Record]) -> list[Record]:
     """Return the decisions of a call that hold what `record` does. One answer is for all."""
     own = record.decision.tool_calls
     return [other for other in call if other.decision.tool_calls == own and other.decision.waits]
+
+
+def released_like(log: LogReader, record: Record, besides: Sequence[Record]) -> list[Record]:
+    """Return the other attempts at a decision's call in its conversation that are released."""
+    own = record.decision.tool_calls
+    others = [
+        other
+        for other in reviewed(log, conversations(log, (), [record.decision.id]), ())
+        if other not in besides and are_same_calls(own, other.decision.tool_calls)
+    ]
+    found = states(log, others)
+    return [other for other in others if found.get(other.decision.id) is HoldState.RELEASED]
+
+
+def are_same_calls(first: Sequence[ToolCall], second: Sequence[ToolCall]) -> bool:
+    """Tell whether two replies make the same calls, and make any at all."""
+    pairs = map(ToolCall.is_same_as, first, second, strict=True)
+    return 0 < len(first) == len(second) and all(pairs)
 
 
 def states(log: LogReader, records: Sequence[Record]) -> dict[str, HoldState]:

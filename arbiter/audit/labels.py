@@ -17,6 +17,7 @@ class Labels:
     caller: str | None = None
     trace_id: str | None = None
     conversation: str | None = None
+    thread: str | None = None
 
 
 _labels: ContextVar[Labels | None] = ContextVar("arbiter_labels", default=None)
@@ -36,6 +37,7 @@ def labelled(
     caller: str | None = None,
     trace_id: str | None = None,
     conversation: str | None = None,
+    thread: str | None = None,
 ) -> Iterator[None]:
     """Label the records of every call that starts in this block, through any adapter.
 
@@ -48,10 +50,12 @@ def labelled(
         caller: The application or person that made the call.
         trace_id: By default, that of the current OpenTelemetry span.
         conversation: Your own id for the chat. Its holds then outlast any change to its messages.
+        thread: For an adapter: its library's id for the chat, which may be new at each run.
     """
-    token = _labels.set(
-        current_labels(subject=subject, caller=caller, trace_id=trace_id, conversation=conversation)
+    given = current_labels(
+        subject=subject, caller=caller, trace_id=trace_id, conversation=conversation, thread=thread
     )
+    token = _labels.set(given)
     try:
         yield
     finally:

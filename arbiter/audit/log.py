@@ -144,8 +144,10 @@ class AuditLog(LogReader):
                     )
             if verdict in ANSWERS:
                 together = holds.holding_with(record, self.call(review.decision_id)) or [record]
-                each = (replace(review, decision_id=r.decision.id) for r in together)
-                writer.append([drafts.of_review(own, record.subject) for own in each])
+                if verdict == "refused":
+                    together += holds.released_like(self, record, together)
+                each = ((replace(review, decision_id=r.decision.id), r.subject) for r in together)
+                writer.append([drafts.of_review(own, subject) for own, subject in each])
             else:
                 is_held = record.decision.waits and not record.decision.shadow
                 writer.append([drafts.of_review(review, record.subject, leaves_hold=is_held)])

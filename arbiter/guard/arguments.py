@@ -29,7 +29,9 @@ class Arguments:
         self._plan, self._scope = plan, scope
         rules = [rule for rule in checker.policy.tools if names_tool(call.name, rule.match)]
         self._confirm = [name for rule in rules for name in rule.confirm]
-        self._ignore = [name for rule in rules for name in rule.ignore]
+        sure = [rule for rule in rules if names_tool(call.name, rule.match, surely=True)]
+        self._required = [name for rule in sure for name in rule.confirm if name != "*"]
+        self._ignore = [name for rule in sure for name in rule.ignore]
         given = json.loads(call.arguments)
         self._text, self._each = arguments_of(given, self._is_checked)
         self.values = [each.value for each in arguments_of(given, self._may_be_copied)[1]]
@@ -109,8 +111,8 @@ class Arguments:
                 found = ((s.wording, *self._status(s)) for s in each.statements)
                 short = [(words, c) for words, status, c in found if status is not Status.CONFIRMED]
                 yield from short or [(field_wording(" ".join(each.path), each.value), None)]
-        for name in self._confirm:
-            if "*" not in name and not any(_is_named(each.path, [name]) for each in self._each):
+        for name in self._required:
+            if not any(_is_named(each.path, [name]) for each in self._each):
                 yield field_wording(name, "not given"), None
 
     def _unsettled(self, words: str) -> Check:

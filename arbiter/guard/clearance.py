@@ -69,9 +69,7 @@ class Clearance:
         """Return the clearance of a call that has no messages, and so is known by its media."""
         history = History(checker.log, labels, Trail(), has_media=scope is not None)
         files = scope.digests() if scope else []
-        return cls(
-            checker, plan, history, [history.key("media", labels.subject, files)], lambda: passages
-        )
+        return cls(checker, plan, history, [history.own_key("media", files)], lambda: passages)
 
     @property
     def checks(self) -> list[Check]:

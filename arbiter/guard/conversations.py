@@ -124,8 +124,9 @@ class Request:
                 self._files[part] = file.content(partial(fetch_under, policy))
             return decode(Media(self._files[part], part.source, captured_at=moment), policy.limits)
         except InputError as error:
-            was_fetched = part in self._files and not file.is_inline
-            raise file.failure(error, was_fetched=was_fetched) from error.__cause__
+            # A fetched page, or a tool's mention of a file, is not the application's to mend.
+            is_own = file.is_inline or not (part in self._files or part.source.startswith("tool:"))
+            raise file.failure(error, is_own=is_own) from error.__cause__
 
     def _group(self) -> list[Part]:
         """Make the scopes, and return the media for which the limit left no room."""

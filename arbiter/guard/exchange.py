@@ -45,7 +45,9 @@ class Exchange:
         self, checker: Checker, conversation: Conversation, labels: Labels, steps: Steps
     ) -> None:
         self._checker, self._conversation, self._steps = checker, conversation, steps
-        self._prefixes = conversation.prefixes((labels.subject, labels.caller, labels.conversation))
+        self._prefixes = conversation.prefixes(
+            (labels.subject, labels.caller, labels.conversation, labels.thread)
+        )
         self._last = steps.recall(self._prefixes)
         self.has_media = bool(conversation.attachments)
         trail, known = Trail(conversation.messages), self._last.conversations

@@ -1,7 +1,9 @@
 """Guarding a plain function or tool that takes media and text."""
 
 import functools
+import hashlib
 import inspect
+import pickle
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, cast
@@ -47,7 +49,7 @@ def guard_function[Function: Callable[..., Any]](
 
     def decided(labels: Labels, given: dict[str, Any]) -> Lost:
         others = {name: value for name, value in given.items() if name not in (media, context)}
-        data = to_jsonable_python(others, bytes_mode="hex", fallback=lambda _: None)
+        data = to_jsonable_python(others, bytes_mode="hex", fallback=_as_data)
         call, limits = tool_call(function.__name__, data), checker.policy.limits
         passages = checked_passages(given[context] or None, limits)
         scope = None if given[media] in (None, []) else Scope.of(given[media], passages, limits)
@@ -89,6 +91,17 @@ def guard_function[Function: Callable[..., Any]](
         return await function(*call.args, **call.kwargs)
 
     return cast("Function", aguarded if inspect.iscoroutinefunction(function) else guarded)
+
+
+def _as_data(value: Any) -> Any:
+    """An object claims nothing, but a release must still tell it from another of its type."""
+    if hasattr(value, "tolist"):  # NumPy's, pandas' and torch's numbers.
+        return value.tolist()
+    try:
+        state = hashlib.sha256(pickle.dumps(value)).hexdigest()[:16]
+    except pickle.PicklingError, TypeError, AttributeError, RecursionError:
+        state = "handle"  # Such as a connection, which is another at each call.
+    return {f"{type(value).__name__} {state}": None}
 
 
 def _cleared(

@@ -49,7 +49,7 @@ class History:
     def may_exist(self) -> bool:
         """Whether anything could lead to it, which takes no query to tell."""
         labels, trail = self.labels, self._trail
-        return bool(labels.conversation or labels.subject or trail.cited or trail.call_ids)
+        return bool(self._label or labels.subject or trail.cited or trail.call_ids)
 
     @cached_property
     def names(self) -> list[str]:
@@ -71,11 +71,15 @@ class History:
     @property
     def retry_keys(self) -> list[str]:
         """What leads to a held reply, which leaves no trace in messages. Its own is last."""
-        return [self.key("request", self.labels.subject, each) for each in self._trail.requests]
+        return [self.own_key("request", each) for each in self._trail.requests]
 
     def key(self, *parts: object) -> str:
         """Return a key that no other caller shares."""
         return hashlib.sha256(json.dumps([self.labels.caller, *parts]).encode()).hexdigest()
+
+    def own_key(self, *parts: object) -> str:
+        """Return a key that no other subject or named conversation shares either."""
+        return self.key(self.labels.subject, self.labels.conversation, *parts)
 
     def reviewed(self, keys: Sequence[str]) -> list[Record]:
         """Return its reviewed decisions, and those that some other keys lead to."""
@@ -107,10 +111,10 @@ class History:
             yield from (drafts.of_mark(key, decision_id, key) for key in self.names)
             yield from (drafts.of_mark(key, decision_id, name) for key in keys)
         links = [self.key("call", call_id) for call_id in unique(call_ids)]
-        if new or not holds.conversations(self.log, self._label, ()):
-            links += self._label
+        links += [key for key in self._label if new or not holds.conversations(self.log, [key], ())]
         yield from (drafts.of_mark(key, anchor, name) for key in links)
 
     @property
     def _label(self) -> list[str]:
-        return [self.key("label", self.labels.conversation)] if self.labels.conversation else []
+        names = (self.labels.conversation, self.labels.thread)
+        return [self.key("label", name) for name in names if name]

@@ -34,12 +34,7 @@ class _Answer:
         return self.review.verdict == "released"
 
     def is_about(self, calls: Sequence[ToolCall]) -> bool:
-        own = self.tool_calls
-        return (
-            bool(own)
-            and len(own) == len(calls)
-            and all(map(ToolCall.is_same_as, own, calls, strict=True))
-        )
+        return holds.are_same_calls(self.tool_calls, calls)
 
 
 class Releases:
@@ -78,7 +73,11 @@ class Releases:
         """
         history, decision = self._history, record.decision
         cited = set(history.cited)
-        if history.labels.conversation or not (cited and decision.tool_calls):
+        if (
+            history.labels.conversation
+            or history.labels.thread
+            or not (cited and decision.tool_calls)
+        ):
             return False
         return decision.id not in cited and any(
             a.is_release and not a.is_used and a.time < decision.time and cited & {*a.decision_ids}

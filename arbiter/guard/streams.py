@@ -12,9 +12,9 @@ from arbiter.audit.labels import Labels
 from arbiter.decision import Decision
 from arbiter.guard.runner import Guarded, Runner, Turn, Valve
 
-# Digits within a word are no figure, and neither is the number of an item in a list.
-_FIGURE = re.compile(r"[$€£¥]|(?<![\w\n])\d|(?<=\n)\d{3}")
-_LOOKBACK = 3
+_FIGURE = re.compile(r"[$€£¥\d]")
+_ITEM_NUMBER = re.compile(r"\n *\d{1,2}[.)] ")
+_MAY_BECOME_ONE = re.compile(r"\n *(?:\d{1,2}[.)]?)?\Z")
 
 
 def _no_text(_: object) -> str:
@@ -47,6 +47,7 @@ class Sieve[Chunk]:
     """Collects a reply's chunks, and finds those that could go out ahead of its end.
 
     Text waits from its first figure on, since a call that follows may be held for that very value.
+    The number of an item in a list is no figure.
     """
 
     def __init__(
@@ -59,16 +60,19 @@ class Sieve[Chunk]:
         self.sent = 0
         self._kind_of, self._text_of, self._valve = kind_of, text_of, valve
         self._must_wait = False
-        self._before = "\n"
+        self._undecided = "\n"
 
     def add(self, chunk: Chunk) -> bool:
         """Take a chunk, and tell whether it is text that no figure or tool call precedes."""
         self.chunks.append(chunk)
-        kind, text = self._kind_of(chunk), self._before + self._text_of(chunk)
-        stops = self._valve is not None and self._valve.stops_at_figures
-        self._must_wait |= kind == "tool" or (stops and bool(_FIGURE.search(text, 1)))
-        self._before = text[-_LOOKBACK:]
-        return kind == "text" and not self._must_wait
+        kind = self._kind_of(chunk)
+        self._must_wait |= kind == "tool"
+        if self._valve is not None and self._valve.stops_at_figures and not self._must_wait:
+            text = _ITEM_NUMBER.sub("", self._undecided + self._text_of(chunk))
+            tail = _MAY_BECOME_ONE.search(text)
+            self._undecided = tail[0] if tail else ""
+            self._must_wait = bool(_FIGURE.search(text.removesuffix(self._undecided)))
+        return kind == "text" and not (self._must_wait or self._undecided.strip())
 
     def release(self) -> list[Chunk]:
         """Return the chunks that have not gone out yet."""

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from charset_normalizer import from_bytes
+
 from arbiter.errors import InputError, LimitError, MediaError, UnsupportedError
 from arbiter.intake import data_urls
 from arbiter.intake.images import header_of
@@ -107,6 +109,8 @@ class Attachment:
         fields = (f"{key}={value}" for key, value in self._leaves if value)
         if self._payload is None and any(map(_STORED.match, fields)):
             return "an attachment is stored with the provider, out of sight"
+        if self._is_text_file:
+            return "a text file is too long, is not inline or holds no text"
         if _NOT_DECODED.fullmatch(self.media_type) or not _MAY_BE_MEDIA.fullmatch(self.media_type):
             return f"an attachment of the type {self.media_type} is not read"
         return None
@@ -116,10 +120,11 @@ class Attachment:
         """Its content, if it is a text file that came with the message."""
         if isinstance(given := dict(self._leaves).get("text"), str) and self._payload is None:
             return given
-        is_text = _TEXT.fullmatch(self.media_type) or "text-plain" in self._labels
-        if is_text and not self.is_embedded and len(self._payload or "") < _LONGEST_TEXT:
+        if self._is_text_file and len(self._payload or "") < 2 * _LONGEST_TEXT:
             with suppress(MediaError):
-                return self.content().decode("utf-8-sig", errors="replace")
+                data = self.content()
+                read = from_bytes(data).best() if len(data) <= _LONGEST_TEXT else None
+                return None if read is None else str(read)
         return None
 
     def content(self, fetch: Callable[[str], bytes] | None = None) -> bytes:
@@ -133,11 +138,9 @@ class Attachment:
             "not a path."
         )
 
-    def failure(self, error: InputError, *, was_fetched: bool) -> InputError | UnsupportedError:
+    def failure(self, error: InputError, *, is_own: bool) -> InputError | UnsupportedError:
         """Return what a failure to read it means. Only a picture or sound sent as such is owed."""
-        is_owed = (
-            self._calls_itself("image", "screenshot", "audio", "malformed") and not was_fetched
-        )
+        is_owed = is_own and self._calls_itself("image", "screenshot", "audio", "malformed")
         if not self.is_embedded and (is_owed or isinstance(error, LimitError)):
             return error
         return UnsupportedError(str(error))
@@ -151,6 +154,11 @@ class Attachment:
     def is_encoded(self) -> bool:
         """Whether that content is plainly a file, and no short string that shares a key's name."""
         return data_urls.is_encoded(self._payload)
+
+    @property
+    def _is_text_file(self) -> bool:
+        is_text = _TEXT.fullmatch(self.media_type) or "text-plain" in self._labels
+        return bool(is_text) and not self.is_embedded
 
     def _calls_itself(self, *kinds: str) -> bool:
         return any(kind in label[:20] for label in self._labels for kind in kinds)

@@ -80,12 +80,13 @@ def matches(name: str, pattern: str) -> bool:
     return fnmatchcase(_plain(name), _plain(pattern))
 
 
-def names_tool(name: str, pattern: str) -> bool:
+def names_tool(name: str, pattern: str, *, surely: bool = False) -> bool:
     """Tell whether a tool fits a pattern, also behind the prefix of a server or namespace.
 
-    A single underscore or hyphen also joins words, so it ends a prefix only before a full name.
+    A single underscore or hyphen also joins words: `refund*` fits `billing_refund`, but not
+    `surely`, since it fits `get_refund_status` in the same way.
     """
-    ends = r"__|[.:/]" if "*" in pattern else r"[_.:/-]"
+    ends = r"__|[.:/]" if surely and "*" in pattern else r"[_.:/-]"
     starts = [0, *(found.end() for found in re.finditer(ends, name[:_LONGEST_TOOL]))]
     return name == pattern or any(matches(name[start:], pattern) for start in starts)
 

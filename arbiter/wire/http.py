@@ -135,8 +135,9 @@ class HttpGuard:
         )
         if (
             isinstance(dialect, Responses)
-            and dialect.is_deferred
+            and dialect.deferred is not None
             and self._arbiter.policy.mode != "shadow"
+            and self._arbiter.needs_check(dialect.deferred)
         ):
             raise UnsupportedError(
                 "A background response cannot be guarded: its reply comes later."

@@ -73,7 +73,9 @@ class Responses:
         is_whole = past.is_whole and not any(map(_stands_for_others, self._history.items))
         unseen = [] if is_whole else [message("user", [UNSEEN_HISTORY])]
         self.messages = [self._instructions, *self._turns, *unseen]
-        self.is_deferred = bool(body.get("background")) and may_hold_media(self._turns)
+        may_matter = body.get("tools") or body.get("prompt") or may_hold_media(self._turns)
+        self.deferred = self._turns if body.get("background") and may_matter else None
+        """The turns of a request whose reply comes later, if it could need a check."""
 
     def body_with(self, messages: Sequence[BaseMessage]) -> Json | None:
         """Return the request with these messages, or None if it can go as it came."""

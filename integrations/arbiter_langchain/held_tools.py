@@ -13,6 +13,7 @@ type State = Mapping[str, Any]
 type Asked = list[tuple[ToolCall, Resolution]]
 
 _HELD = "arbiter_held"
+_EDITS = "hitl_edited_tool_calls"  # Where `HumanInTheLoopMiddleware` keeps them.
 
 
 def with_holds(reply: AIMessage, guarded: Guarded[Any]) -> AIMessage:
@@ -48,8 +49,9 @@ def refusal(state: State, call: ToolCall) -> ToolMessage | None:
     if (hold := _holds(state).get(_key(call))) is None:
         return None
     answer = state.get("arbiter_answers", {}).get(hold["decisions"][0]["id"], {})
-    # Other middleware may have edited the call since the person saw it.
-    if answer.get("call") in _reply(state).tool_calls and answer["refusal"] is None:
+    # Other middleware may have edited the call since the person saw it, or be about to.
+    edit = state.get(_EDITS, {}).get(call["id"], {})
+    if answer.get("call") == call | edit and answer["refusal"] is None:
         return None
     text = f"{hold['message']} {answer.get('refusal') or ''}".strip()
     return ToolMessage(text, tool_call_id=call["id"], name=call["name"], status="error")

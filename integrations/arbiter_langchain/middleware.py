@@ -209,7 +209,7 @@ def _conversation(request: ModelRequest[Any]) -> str | None:
 
 
 def _labelled(request: ModelRequest[Any]) -> AbstractContextManager[None]:
-    return labelled(subject=configured_subject(), conversation=_conversation(request))
+    return labelled(subject=configured_subject(), thread=_conversation(request))
 
 
 def _checkpointed(work: Callable[[], Any]) -> Any:

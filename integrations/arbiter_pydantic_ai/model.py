@@ -51,7 +51,7 @@ class ArbiterModel(WrapperModel):
             return await self.wrapped.request(history, model_settings, parameters)
 
         read = partial(message_of, settings=self._settings_with(model_settings))
-        with labelled(conversation=request.conversation):
+        with labelled(thread=request.conversation):
             return finished(await self.arbiter.aguard(request.messages, call, read))
 
     @asynccontextmanager
@@ -83,7 +83,7 @@ class ArbiterModel(WrapperModel):
             form = ChunkFormat(
                 _kind_of, lambda all_: message_of(_response(all_), settings), text_of=_text_of
             )
-            with labelled(conversation=request.conversation):
+            with labelled(thread=request.conversation):
                 is_checked = await self.arbiter.aneeds_check(request.messages)
                 items = self.arbiter.aguard_stream(request.messages, chunks, form)
             async with aclosing(items):

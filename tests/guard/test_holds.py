@@ -1,16 +1,20 @@
 """Whatever happens in a conversation, a held tool runs only with a reason."""
 
 import tempfile
+import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from decimal import Decimal
 
+import numpy as np
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from arbiter import Arbiter, Policy, labelled
+from arbiter import Arbiter, Policy, RefusedError, labelled
 from arbiter.testing import Fact, ScriptedWitness
 from tests.audit.history import photo
 from tests.fakes import block, text
@@ -140,3 +144,67 @@ def test_replicas_that_race_for_one_release_run_its_call_once(location):
     assert replicas[0].log.verify().ok
     for replica in replicas:
         replica.close()
+
+
+ALARM_CLIP = [HumanMessage([block(photo(1))])]
+
+
+def may_run(arbiter, name, messages=ALARM_CLIP, **arguments):
+    return bool(step(arbiter, messages, [(name, arguments)])[1])
+
+
+def release(arbiter, decision):
+    arbiter.log.review(decision.id, "released", reviewer="reviewer-a")
+
+
+def test_a_pattern_covers_a_tool_behind_any_prefix():
+    check = POLICY.checks[0].model_dump() | {"holds": "pay_*"}
+    rule = {"match": "refund*", "confirm": "amount*"}
+    arbiter = Arbiter(Policy(checks=[check], tools=[rule]), witness=ByMedium())
+    assert not may_run(arbiter, "claims_pay_claim")
+    assert not may_run(arbiter, "billing-refund", amount=9)
+    assert not may_run(arbiter, "refund", order="A1")
+    assert may_run(arbiter, "get_refund_status", order="A1")
+
+
+def test_a_release_stays_in_its_named_conversation():
+    arbiter = Arbiter(POLICY, witness=ByMedium())
+    with labelled(conversation="a"):
+        release(arbiter, step(arbiter, ALARM_CLIP, [])[0].decisions[0])
+    with labelled(conversation="b"):
+        assert not may_run(arbiter, "pay")
+    with labelled(conversation="a"):
+        assert may_run(arbiter, "pay")
+
+
+def test_refusing_one_attempt_shows_on_the_release_of_another():
+    arbiter = Arbiter(POLICY, witness=ByMedium())
+    with labelled(conversation="a"):
+        first, second = (
+            step(arbiter, ALARM_CLIP, CALLS[:1])[0].holds[0].decisions[0] for _ in range(2)
+        )
+        release(arbiter, second)
+        arbiter.log.review(first.id, "refused", reviewer="reviewer-b")
+        assert [r.verdict for r in arbiter.log.reviews(second.id)] == ["released", "refused"]
+        assert not may_run(arbiter, "pay", to="a")
+
+
+class Payment:
+    def __init__(self, amount):
+        self.amount = amount
+
+
+@pytest.mark.parametrize("kind", [np.int64, np.float32, Payment, Decimal])
+def test_a_functions_release_covers_its_own_arguments_of_any_type(kind):
+    arbiter = Arbiter(POLICY, witness=ByMedium())
+
+    @arbiter.guarded(media="clip", context="note")
+    def pay(clip, note, amount, connection):
+        return "paid"
+
+    with pytest.raises(RefusedError) as held:
+        pay(photo(1), "", kind(120), threading.Lock())
+    release(arbiter, held.value.decisions[0])
+    with pytest.raises(RefusedError):
+        pay(photo(1), "", kind(99000), threading.Lock())
+    assert pay(photo(1), "", kind(120), threading.Lock()) == "paid"

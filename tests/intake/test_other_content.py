@@ -109,6 +109,9 @@ def test_an_address_that_holds_a_page_is_unchecked(kind):
     [
         file("application/json", b'{"status": "The gate is closed."}'),
         file("text/csv; charset=utf-8", b"\xef\xbb\xbfid,status\n7,The gate is closed."),
+        file("text/plain", "The gate is closed.".encode("utf-16")),
+        file("text/plain", "The gate is closed. The café is too.".encode("cp1252")),
+        file("text/plain", b"The gate is closed.\n" + b" " * 800_000),
         {"document": {"format": "md", "name": "a", "source": {"bytes": b"The gate is closed."}}},
         {"document": {"format": "txt", "name": "a", "source": {"text": "The gate is closed."}}},
     ],
@@ -155,3 +158,11 @@ def test_bare_base64_is_never_prose(data, width):
     lines = "\n".join(textwrap.wrap(base64.b64encode(data).decode(), width))
     (context,) = Conversation([HumanMessage([block(), f"A key:\n{lines}\nIt is red."])]).contexts()
     assert context.text.split() == ["A", "key:", "It", "is", "red."]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [{"type": "image", "path": "door.png"}, {"name": "Shoe", "image": {"src": "/a.png"}}],
+)
+def test_a_file_that_a_tool_only_mentions_is_unchecked(record):
+    assert outcomes(record, "The gate is closed.") == ["media_wins", "unchecked"]

@@ -5,6 +5,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import (
     ClearToolUsesEdit,
     ContextEditingMiddleware,
+    HumanInTheLoopMiddleware,
     ModelFallbackMiddleware,
     ModelRetryMiddleware,
     SummarizationMiddleware,
@@ -18,7 +19,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from arbiter import Arbiter, Policy, RefusedError
+from arbiter import Arbiter, Policy, RefusedError, labelled
 from arbiter.testing import ScriptedWitness
 from arbiter_langchain import ArbiterMiddleware, GuardedChatModel
 from tests.fakes import block, text
@@ -246,3 +247,40 @@ def test_a_stream_that_is_closed_early_is_logged_as_far_as_it_went(model):
     stream.close()
     delivery = arbiter.log.recent()[0].delivery
     assert (delivery.text, delivery.is_complete) == (sent, False)
+
+
+def closing_agent(model, upstream, others=(), order=1, saver=None):
+    ran = []
+
+    @tool(return_direct=True)
+    def close_incident(ticket: int):
+        """Close it."""
+        ran.append(ticket)
+
+    upstream.script = lambda _: ("close_incident", {"ticket": 41})
+    arbiter = Arbiter(Policy(checks=CHECKS), witness=ScriptedWitness(GATE))
+    middleware = [*others, ArbiterMiddleware(arbiter)][::order]
+    return create_agent(model, [close_incident], middleware=middleware, checkpointer=saver), ran
+
+
+def test_the_callers_name_for_a_conversation_outlasts_its_runs(model, upstream):
+    agent, ran = closing_agent(model, upstream)
+    with labelled(conversation="night"):
+        agent.invoke(REQUEST)
+        agent.invoke({"messages": ["Close it."]})
+    assert not ran
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("ticket", "expected"), [(41, [41]), (99, [])])
+def test_a_release_does_not_cover_an_edited_call(model, upstream, order, ticket, expected):
+    editor = HumanInTheLoopMiddleware({"close_incident": True})
+    agent, ran = closing_agent(model, upstream, [editor], order, InMemorySaver())
+    edit = {"type": "edit", "edited_action": {"name": "close_incident", "args": {"ticket": ticket}}}
+    state = agent.invoke(REQUEST, THREAD)
+    for _ in range(2):
+        is_ours = "tool_call" in state["__interrupt__"][0].value
+        state = agent.invoke(
+            Command(resume="release" if is_ours else {"decisions": [edit]}), THREAD
+        )
+    assert ran == expected

@@ -6,7 +6,7 @@ import openai
 import pytest
 
 import arbiter_openai
-from arbiter import Arbiter, Policy
+from arbiter import Arbiter, Policy, UnsupportedError, labelled
 from arbiter.testing import ScriptedWitness
 from tests.fakes import PHOTO
 from tests.guard.test_exchange import CHECKS, GATE
@@ -67,3 +67,13 @@ def test_a_stored_response_whose_call_was_held_is_not_continued(create, upstream
     sent = upstream.requests[-1]
     assert "previous_response_id" not in sent
     assert [item["role"] for item in sent["input"]] == ["user", "assistant", "user"]
+
+
+def test_a_background_request_does_not_get_round_a_hold(create, upstream):
+    tools = [{"type": "function", "name": "close_incident", "parameters": {}}]
+    upstream.script = lambda _: CLOSE
+    with labelled(conversation="a"):
+        assert create("Close it.", background=True, tools=tools)
+        create([TURN])
+        with pytest.raises(UnsupportedError, match="background"):
+            create("Close it.", background=True, tools=tools)
