@@ -2,11 +2,12 @@
 
     python -m benchmarks.large_log [--postgresql] [--records 1000000]
 
-The records are those of real decisions on a drawn photo, repeated over a year under other ids,
-subjects, policies and sources.
+The records are those of a scripted witness's decisions on a drawn photo,
+repeated over a year under other ids, subjects, policies and sources.
 """
 
 import argparse
+import io
 import itertools
 import os
 import statistics
@@ -20,7 +21,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import av
 import httpx2
+import numpy as np
 import sqlalchemy as sql
 
 from arbiter import (
@@ -30,13 +33,16 @@ from arbiter import (
     Media,
     Policy,
     Record,
+    read_recording,
     samples,
 )
 from arbiter.audit import drafts
 from arbiter.server.access import access_file, add_key
+from arbiter.testing import Fact, ScriptedWitness
 from tests.postgres import Postgres
 from tests.servers import free_port, is_listening, wait_until
 
+LIGHT = Fact("What colour is the lit traffic light?", "red", {"red": "red", "green": "green"})
 COMMAND = """
 import atexit, re
 from arbiter.cli.main import main
@@ -52,9 +58,7 @@ def seeds(arbiter: Arbiter) -> list[Record]:
         note = Context(f"The night shift has ended. The lit traffic light is {colour}.", source)
         distrust = "old" if index == 10 else "media"
         media = Media(samples.traffic_light(), distrust)
-        arbiter.decide(
-            media, "What colour is the lit traffic light?", note, ["red", "yellow", "green"]
-        )
+        arbiter.decide(media, LIGHT.question, note, ["red", "yellow", "green"])
     return arbiter.log.recent()
 
 
@@ -113,7 +117,20 @@ def timed(*arguments: str) -> None:
     )
 
 
-def pages(log: AuditLog) -> None:
+def long_recording(arbiter: Arbiter) -> str:
+    """Log a conflict on an hour of compressed sound, and return the address that plays it."""
+    hour = np.resize(read_recording(samples.alarm()).samples, 3600 * 16_000)
+    file = io.BytesIO()
+    with av.open(file, "w", "mp3") as container:
+        stream = container.add_stream("mp3", 16_000, layout="mono", bit_rate=32_000)
+        frame = av.AudioFrame.from_ndarray(hour[None], "fltp", "mono")
+        frame.sample_rate = 16_000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    decision = arbiter.decide(file.getvalue(), LIGHT.question, "It is green.", ["red", "green"])
+    return f"/review/decisions/{decision.id}/media/0?as=sound"
+
+
+def pages(log: AuditLog, recording: str) -> None:
     """Print each page's slowest of three loads."""
     key, conflict = (
         add_key(access_file(), "reviewer", "reviewer", ()),
@@ -128,6 +145,10 @@ def pages(log: AuditLog) -> None:
         "source=tool:source-0",
         "source=tool:source-1",
         "subject=case-7",
+        "q=CASE-70",
+        "q=Tool:Source-0",
+        "q=nothing-of-the-kind",
+        f"q={conflict.decision.id[:8]}",
         f"until={old}",
         f"since={old}&until={old}",
         "since=2099-01-01",
@@ -141,6 +162,7 @@ def pages(log: AuditLog) -> None:
         "/queue",
         "/queue?policy=default",
         "/chain",
+        "/next",
         f"/decisions/{conflict.decision.id}",
     ]
     port, command = free_port(), [Path(sys.executable).with_name("arbiter"), "serve"]
@@ -152,8 +174,19 @@ def pages(log: AuditLog) -> None:
         client = stack.enter_context(httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60))
         client.post("/review/login", data={"key": key})
         for path in [*paths, *(f"/decisions?{each}" for each in filters)]:
-            slowest = max(client.get(f"/review{path}").raise_for_status().elapsed for _ in range(3))
-            print(f"/review{path}: {slowest.total_seconds() * 1000:.0f} ms", flush=True)
+            slowest = max(milliseconds(client, f"/review{path}") for _ in range(3))
+            print(f"/review{path}: {slowest:.0f} ms", flush=True)
+        for minute in (0, 55, 20, 40):
+            start = minute * 60 * 32_000 // 8
+            span = {"Range": f"bytes={start}-{start + 500_000}"}
+            print(f"seek to minute {minute}: {milliseconds(client, recording, span):.0f} ms")
+
+
+def milliseconds(client: httpx2.Client, path: str, headers: dict[str, str] | None = None) -> float:
+    """Time one page, with its redirects."""
+    start = time.perf_counter()
+    client.get(path, headers=headers, follow_redirects=True).raise_for_status()
+    return 1000 * (time.perf_counter() - start)
 
 
 def main() -> None:
@@ -173,13 +206,13 @@ def main() -> None:
         (policy := Path(folder, "all.yaml")).write_text(
             "name: default\ndistrust_media: [{match: old}]"
         )
-        arbiter = stack.enter_context(Arbiter(policy))
+        arbiter = stack.enter_context(Arbiter(policy, witness=ScriptedWitness(LIGHT)))
         fill(arbiter.log, records := seeds(arbiter), given.records)
         with arbiter.log.database.engine.begin() as connection:
             connection.exec_driver_sql(
                 "ANALYZE" if given.postgresql else "SELECT 1"
             )  # As autovacuum would.
-        pages(arbiter.log)
+        pages(arbiter.log, long_recording(arbiter))
         appends(AuditLog(), records[0], arbiter.policy)
         timed("audit", "verify")
         policy.write_text("distrust_media: [{match: old}]")
