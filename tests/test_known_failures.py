@@ -11,13 +11,14 @@ import traceback
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from arbiter import Arbiter, MediaError, Policy, UnsupportedError
+from arbiter import Arbiter, MediaError, Policy, UnsupportedError, samples
 from arbiter.testing import ScriptedWitness
 from tests.documents import pdf
-from tests.fakes import PHOTO, block, text
+from tests.fakes import block, text
 from tests.guard.test_exchange import CHECKS, GATE, call, guard, outcomes
 
-DATA = block()["base64"]
+PHOTO = samples.traffic_light()  # Within text, one as small as an icon would be decoration.
+DATA = block(PHOTO)["base64"]
 QUESTION = text("The gate is closed. Is the gate open?")
 
 
@@ -36,7 +37,7 @@ def test_list_content_stays_a_list_with_its_other_blocks_untouched():
 
 
 @pytest.mark.parametrize(
-    "media", [block(), json.dumps({"snapshot": f"data:image/png;base64,{DATA}"})]
+    "media", [block(PHOTO), json.dumps({"snapshot": f"data:image/png;base64,{DATA}"})]
 )
 def test_base64_is_never_read_or_logged_as_text(media):
     arbiter = Arbiter(witness=(witness := ScriptedWitness(GATE)))

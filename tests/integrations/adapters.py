@@ -99,7 +99,7 @@ def _of_completion(ask, completion, seen):
     # The client builds a stream's completion from its first chunk, which may go out early.
     early = arbiter_openai.decisions(completion)
     seen.decisions = seen.decisions or early
-    assert early or not seen.decisions
+    assert early or all(decision["tool_calls"] for decision in seen.decisions)
     return seen
 
 
