@@ -19,7 +19,7 @@ from arbiter import (
 )
 from arbiter.audit.checkpoints import parse_checkpoints
 from arbiter.claims.passages import statements
-from arbiter.claims.values import canonical, same_answer, units_in
+from arbiter.claims.values import canonical, same_answer
 from arbiter.evaluation.case_files import read_cases
 from arbiter.intake.choices import listed_choices
 from arbiter.policy.loading import json_schema
@@ -117,7 +117,6 @@ def test_prose(first, second):
     assert all(first[s.start : s.end] == s.quote for s in statements(first))
     assert same_answer(first, second) == same_answer(second, first)
     assert isinstance(canonical(first), str)
-    assert units_in(first) <= units_in(f"{first} and more")
 
 
 @settings(in_one_folder, max_examples=400)

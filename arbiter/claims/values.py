@@ -129,14 +129,6 @@ def same_figures(first: str, second: str) -> bool:
     return not all(units) or units[0] == units[1]
 
 
-def units_in(text: str) -> set[str]:
-    """Return what the figures in `text` measure: money, a date, a time or another unit."""
-    kinds = dict.fromkeys(_CURRENCIES, "money") | dict.fromkeys(_MONTHS, "date")
-    kinds |= dict.fromkeys(("am", "pm", "clock"), "time")
-    found = (word for word in words(text) if word in kinds or word in _UNITS or ":" in word)
-    return {"time" if ":" in word else kinds.get(word, word) for word in found}
-
-
 def same_words(first: str, second: str) -> bool:
     """Tell whether two texts differ only in how they spell numbers, amounts and dates."""
     return canonical(first) == canonical(second)
