@@ -72,15 +72,16 @@ def fill(log: AuditLog, records: list[Record], count: int) -> None:
         for index, draft, old in zip(
             range(first, min(count, first + 5000)), models, ids, strict=False
         ):
-            new, policy = uuid.uuid4().hex, f"policy-{index % 3}"
+            new, call, policy = uuid.uuid4().hex, uuid.uuid4().hex, f"policy-{index % 3}"
             batch.append(
                 replace(
                     draft,
                     id=new,
+                    target=call,
                     time=start + index * step,
                     subject=f"case-{index // 3}",
                     policy=policy,
-                    body=draft.body.replace(old, new),
+                    body=draft.body.replace(old, new).replace(draft.target, call),
                 )
             )
         with log.database.writing() as writer:
@@ -95,7 +96,9 @@ def appends(log: AuditLog, record: Record, policy: Policy) -> None:
         log.database.engine, "reset", lambda *_: commits.append(time.perf_counter() - began[-1])
     )
     for _ in range(500):
-        new = replace(record, decision=replace(record.decision, id=uuid.uuid4().hex))
+        new = replace(
+            record, decision=replace(record.decision, id=uuid.uuid4().hex, call=uuid.uuid4().hex)
+        )
         start = time.perf_counter()
         log.append([(new, [])], policy)
         totals.append(time.perf_counter() - start)

@@ -108,12 +108,13 @@ class Disputes:
         fates = {each: fate for each, fate in self._last.fates.items() if each[0] not in reread}
         is_asked = len(self.attempts) > 1 and not self._request.ask.comparison
         astray = self._astray(kept)
-        for check, statements in self._sources.items():
+        # A note and an argument may share a statement, which is not repaired if either is astray.
+        for check in sorted(self._sources, key=lambda check: _matter(check) in astray):
             fate = Fate.REPAIRED
             if _matter(check) in astray:
                 takes_a_side = check.argument_of or self.attempts[-1].stances.get(check)
                 fate = Fate.UPHELD if takes_a_side and self._stood_by(check) else Fate.UNMOVED
-            for statement in statements:
+            for statement in self._sources[check]:
                 known = self._last.fates.get(statement)
                 if known in (Fate.REPAIRED, Fate.UPHELD):
                     fates[statement] = known

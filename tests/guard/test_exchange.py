@@ -80,6 +80,14 @@ def test_a_model_that_upheld_the_note_is_not_asked_about_it_again_and_keeps_it()
     assert (requests, outcomes(guarded)) == ([later], ["unresolved"])
 
 
+def test_a_call_that_ran_with_the_notes_value_is_not_logged_as_repaired_a_step_later():
+    arbiter, messages = scripted(), ticket("The amount is 500.")
+    guarded, _ = guard(arbiter, messages, lambda _: call("refund", amount=500))
+    later = [*messages, guarded.reply, ToolMessage("Paid.", tool_call_id="1")]
+    guard(arbiter, later, lambda _: AIMessage("Done."))
+    assert {record.decision.outcome for record in arbiter.log.recent()} == {"unresolved"}
+
+
 def test_statements_and_their_echoes_are_withdrawn_wherever_they_stand():
     messages = [
         SystemMessage("Be brief. The gate is closed."),
