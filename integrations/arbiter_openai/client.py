@@ -52,7 +52,8 @@ def guard[Client: OpenAI | AsyncOpenAI](client: Client, arbiter: Arbiter | None 
     # A shallow copy keeps the caller's proxies, certificates and connections.
     guarded: Any = copy.copy(inner)
     guarded.send = asend if isinstance(client, AsyncOpenAI) else send
-    guarded._original = inner  # The SDK closes its connections when their owner is collected.
+    # The SDK closes them when their owner is collected, and the copy is not their owner.
+    guarded.__class__ = type(type(inner).__name__, (type(inner),), {"__del__": lambda _: None})
     return client.copy(http_client=guarded)  # type: ignore[return-value]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import gc
 import json
 
 import httpx
@@ -290,6 +291,15 @@ def test_a_malformed_reply_is_the_upstreams_fault(upstream, gateway, reply):
     with pytest.raises(openai.APIStatusError) as raised:
         client.copy(base_url=f"{gateway(ScriptedWitness(GATE))}/v1").chat.completions.create(**CHAT)
     assert raised.value.status_code == 502
+
+
+def test_dropping_a_guarded_client_leaves_the_callers_connections_open(upstream):
+    client = openai.OpenAI(base_url=f"{upstream.url}/v1", api_key=KEY, max_retries=0)
+    guarded = arbiter_openai.guard(client, guard())
+    guarded.chat.completions.create(**CHAT)
+    del guarded
+    gc.collect()
+    assert len(client._client._transport._pool.connections) == 1
 
 
 def test_the_gateway_passes_queries_on_and_keeps_a_slow_stream_alive(gateway):
