@@ -1,8 +1,8 @@
 """Providers' own libraries, against servers on loopback that enforce their documented rules."""
 
 import asyncio
-import hashlib
 import gc
+import hashlib
 import json
 
 import httpx
