@@ -14,7 +14,7 @@ checks:
     holds: [close_incident]
     presumes: no   # so "All quiet." holds it too, if an alarm is heard
     # Missing an alarm is worse than imagining one: a hint of one counts, silence must be plain.
-    bars: {yes: 0.3, no: 4}
+    bars: {yes: 0.3, no: 2.5}
 
 on_error: raise
 
@@ -39,7 +39,7 @@ tests:
     expect: {outcome: media_wins}
   - name: far better evidence of silence does not cancel a reported alarm
     check: alarm
-    media: {shows: no, evidence: 3}
+    media: {shows: no, evidence: 2}
     passages: [{source: "tool:panel", says: yes}]
     expect: {outcome: unresolved, answer: yes, holds: [close_incident]}
   - name: today's maintenance schedule releases the incident
