@@ -65,6 +65,10 @@ class ClaimChecks:
         for claim, topic in zip(claims, topics, strict=True):
             if claim not in posed and (heard := self._heard(claim.statement, topic)):
                 posed[claim] = heard
+        # A record's value that a call does not give is a finding, whatever time it is of.
+        for each in said.keys() - {*settled, *posed, *printed}:
+            if unsaid := self._spoken.unsaid(each.statement):
+                posed[each] = unsaid
         # A document's silence on a claim is a finding, whether or not it is of this time.
         looked_for = {
             *claims,

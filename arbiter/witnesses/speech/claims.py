@@ -80,6 +80,11 @@ class Spoken:
             return replace(posed, testimony=replace(posed.testimony, obstacle=obstacle))
         return posed
 
+    def unsaid(self, statement: Statement) -> Posed | None:
+        """Return the call's silence on a record's figure or name, which `check_values` left."""
+        has_value = statement.is_datum and self._heard.get(statement.wording)
+        return self.check(statement) if has_value else None
+
     def _by_meaning(self, claim: str, heard: dict[Field, Hearing]) -> Posed:
         call, hypothesis = self._call, self._as_sentence(claim)
         likeness, near = zip(*call.nearest(claim), strict=True)
