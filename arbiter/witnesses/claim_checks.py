@@ -67,7 +67,8 @@ class ClaimChecks:
                 posed[claim] = heard
         # A record's value that a call does not give is a finding, whatever time it is of.
         for each in said.keys() - {*settled, *posed, *printed}:
-            if unsaid := self._spoken.unsaid(each.statement):
+            is_rule = search.is_prompt(each.passage)
+            if not is_rule and (unsaid := self._spoken.unsaid(each.statement)):
                 posed[each] = unsaid
         # A document's silence on a claim is a finding, whether or not it is of this time.
         looked_for = {
