@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import soundfile
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
+from piper_tts import PiperVoice, SynthesisConfig
 from ruamel.yaml import YAML
 from scipy import signal
 

@@ -7,7 +7,7 @@ from functools import cache
 import av
 import numpy as np
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
+from piper_tts import PiperVoice, SynthesisConfig
 
 from arbiter import read_recording
 
