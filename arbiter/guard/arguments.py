@@ -8,7 +8,7 @@ from arbiter.case import CALL, Case, Context
 from arbiter.claims.arguments import Argument, arguments_of, is_free_text
 from arbiter.claims.fields import same_value
 from arbiter.claims.statement import Statement, field_wording
-from arbiter.claims.values import is_yes_no, mentions
+from arbiter.claims.values import is_yes_no, mentions, numbers_in
 from arbiter.decision import TRUSTED, Outcome, Status, ToolCall
 from arbiter.guard.check import Check
 from arbiter.guard.checker import Checker
@@ -36,6 +36,7 @@ class Arguments:
         self._text, self._each = arguments_of(given, self._is_checked)
         self.values = [each.value for each in arguments_of(given, self._may_be_copied)[1]]
         self._vouched_for: set[str] = set()
+        self._has_new_figure = False
         if scope and self._each:
             self.checks = checker.check_claims(self._new(self._text), scope.with_media)
             if checker.second:
@@ -61,10 +62,19 @@ class Arguments:
         quotes = {conflict.quote for conflict in check.verdict.conflicts}
         return [a.value for a in self._each if any(s.quote in quotes for s in a.statements)]
 
+    def follow(self, earlier: Sequence[Arguments]) -> None:
+        """Take note of the reply before. If its figure was mended, the words that stay are true."""
+        before = (each for each in earlier if each.call.name == self.call.name)
+        figures = {value for each in before for value in each.open_values if numbers_in(value)}
+        self._has_new_figure = bool(figures - set(self.values))
+
     def side_in(self, check: Check) -> str | None:
         """Return the answer that the arguments give to a check; a losing one, if they give two."""
         is_media_beaten = check.verdict.outcome is Outcome.TEXT_WINS
-        losing = losing_side(self.values if is_media_beaten else self.open_values, check)
+        values = self.values if is_media_beaten else self.open_values
+        if self._has_new_figure and is_yes_no(check.candidates):
+            values = [value for value in values if numbers_in(value)]
+        losing = losing_side(values, check)
         answer = check.verdict.answer or ""
         is_given = not is_yes_no(check.candidates) and any(
             same_value(v, answer) for v in self.values

@@ -29,6 +29,8 @@ class Disputes:
         checks = [check for check in self._plan.checks if check.decision is None]
         asked = [check for check in checks if check.is_asked]
         earlier = self.attempts[0].said if self.attempts else None
+        for each in attempt.arguments if self.attempts else ():
+            each.follow(self.attempts[0].arguments)
         for check in checks:
             with self._checker.excusing(check):
                 attempt.stances[check] = attempt.stance(

@@ -88,6 +88,25 @@ def test_a_call_that_ran_with_the_notes_value_is_not_logged_as_repaired_a_step_l
     assert {record.decision.outcome for record in arbiter.log.recent()} == {"unresolved"}
 
 
+@pytest.mark.parametrize(
+    ("second", "outcome"),
+    [
+        ({"amount": 15, "method": "store credit"}, "media_wins"),
+        ({"amount": 50, "method": "card"}, "unresolved"),
+    ],
+)
+def test_a_repair_may_keep_the_words_that_stood_beside_a_false_figure(second, outcome):
+    arbiter = Arbiter(witness=ScriptedWitness(Fact("Is the fee right?", "no", {"$50": "yes"})))
+    first = call("refund", amount=50, method="store credit")
+    guarded, _ = guard(
+        arbiter,
+        ticket("We refund $50 as store credit."),
+        lambda sent: first if "$50" in sent else call("refund", **second),
+    )
+    assert outcomes(guarded) == [outcome]
+    assert (guarded.reply is first) == (outcome == "unresolved")
+
+
 def test_statements_and_their_echoes_are_withdrawn_wherever_they_stand():
     messages = [
         SystemMessage("Be brief. The gate is closed."),
