@@ -80,3 +80,9 @@ def test_tuning_changes_no_score_in_another_architecture(make, show, tmp_path):
     plain = scores()
     cpu_kernels.tune(network)
     np.testing.assert_allclose(scores(), plain, atol=1e-3)
+
+
+def test_tokens_that_are_multiplied_in_pieces_get_what_they_get_alone():
+    rounded = int8.Int8Linear(torch.nn.Linear(int8.BLOCK, 16), int8.Rounder())
+    hidden = torch.randn(3, 50, int8.BLOCK, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(rounded(hidden), torch.stack([rounded(row) for row in hidden]))

@@ -18,6 +18,9 @@ _WEIGHT_PEAK = 127
 # Seven bits: without VNNI, oneDNN adds pairs of products in 16 bits, and eight would overflow.
 _INPUT_PEAK = 63
 _INPUT_ZERO = 64
+# Without VNNI, oneDNN gives a middling number of tokens one thread, and a few tokens all of them.
+_HAS_VNNI = any(has for name, has in torch.cpu.get_capabilities().items() if "vnni" in name)
+_FEW_TOKENS, _MANY_TOKENS = 64, 800
 
 
 def _hadamard(size: int) -> torch.Tensor:
@@ -68,11 +71,19 @@ class Int8Linear(torch.nn.Module):
     def forward(self, hidden: torch.Tensor) -> Any:
         """Apply the layer."""
         tokens, scale = self._rounder(hidden)
-        product = torch.ops.onednn.qlinear_pointwise(
+        rows = tokens.reshape(-1, tokens.shape[-1])
+        if _HAS_VNNI or not _FEW_TOKENS < len(rows) < _MANY_TOKENS:
+            product = self._multiply(tokens)
+        else:
+            pieces = [self._multiply(piece) for piece in rows.split(_FEW_TOKENS)]
+            product = torch.cat(pieces).view(*tokens.shape[:-1], -1)
+        if self.bias is None:
+            return product.mul_(scale)
+        return torch.addcmul(self.bias, product, scale, out=product)
+
+    def _multiply(self, tokens: torch.Tensor) -> Any:
+        return torch.ops.onednn.qlinear_pointwise(
             *(tokens, 1.0, _INPUT_ZERO),
             *(self._packed, self._scales, self._zeros, None),
             *(1.0, 0, torch.float32, "none", [], ""),
         )
-        if self.bias is None:
-            return product.mul_(scale)
-        return torch.addcmul(self.bias, product, scale, out=product)
