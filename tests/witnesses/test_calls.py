@@ -63,6 +63,15 @@ def test_bookkeeping_and_an_earlier_request_are_not_disputed(arbiter):
     assert arbiter.check(two_party_call(REFUND), record).outcome == "agreed"
 
 
+def test_the_date_of_an_earlier_event_is_checked_if_the_call_speaks_of_that_event(arbiter):
+    speech = samples.wav(say("The theft was on the ninth of June, at night."))
+    found = [
+        arbiter.check(speech, f'{{"{name}": "2026-06-{day}"}}').findings[0].status
+        for name, day in (("theft_date", "09"), ("theft_date", "23"), ("last_contact", "23"))
+    ]
+    assert found == ["confirmed", "contradicted", "not_found"]
+
+
 def test_a_question_gets_the_corrected_answer_on_one_channel_too(arbiter):
     call = samples.wav(read_recording(two_party_call(REFUND)).samples)
     decision = arbiter.decide(call, "How much is the refund?", "The refund is £120.")

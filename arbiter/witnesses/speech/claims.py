@@ -18,7 +18,7 @@ from arbiter.witnesses.speech.call import Call, Mention
 from arbiter.witnesses.speech.rival_words import rival_words
 from arbiter.witnesses.speech.values import CLEAR, Hearing, SpokenValues
 
-_RELATED, _SAME_MATTER = 0.25, 0.3  # Cosines.
+_RELATED, _SAME_MATTER, _SAME_EVENT = 0.25, 0.3, 0.55  # Cosines.
 _DENIES = 2.0  # Log-odds.
 
 
@@ -154,7 +154,15 @@ class Spoken:
         return f"The {name} is {words}."
 
     def _is_past(self, field: Field) -> bool:
-        return sorting.names_an_earlier_time(self._language, field.name)
+        """A call may well say when an earlier event was, so the date of one is still checked."""
+        is_date = field.figure is not None and field.figure.kind == "date"
+        return not is_date and sorting.names_an_earlier_time(self._language, field.name)
+
+    def _is_of_another_event(self, field: Field, rival: Mention) -> bool:
+        if not sorting.names_an_earlier_time(self._language, field.name):
+            return False
+        turn = self._call.lines[rival.turn]
+        return bool(self._language.embedder.similarity([field.title], [turn])[0, 0] < _SAME_EVENT)
 
     def _hearing(
         self, field: Field, beside: Sequence[Field], said: Mapping[Field, Sequence[Mention]]
@@ -164,6 +172,8 @@ class Spoken:
             return Hearing()
         taken = [m for other, own in said.items() if other.value != field.value for m in own]
         heard = self._values.hearing(field, taken)
+        if heard.rival and self._is_of_another_event(field, heard.rival):
+            return Hearing()
         if heard.rival is None or field.sentence is None:
             return heard
         if field.figure is None and self._values.holds_as_written(field, heard.rival):
