@@ -75,7 +75,7 @@ class Int8Linear(torch.nn.Module):
         if _HAS_VNNI or not _FEW_TOKENS < len(rows) < _MANY_TOKENS:
             product = self._multiply(tokens)
         else:
-            pieces = [self._multiply(piece) for piece in rows.split(_FEW_TOKENS)]
+            pieces = [self._multiply(piece) for piece in torch.split(rows, _FEW_TOKENS)]
             product = torch.cat(pieces).view(*tokens.shape[:-1], -1)
         if self.bias is None:
             return product.mul_(scale)
