@@ -1,7 +1,7 @@
 """A small language model that labels or rewrites short texts, after a few worked examples."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -9,16 +9,18 @@ import torch
 from ruamel.yaml import YAML
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from arbiter.witnesses.language.saved_examples import Layers, SavedExamples
 from arbiter.witnesses.multimodal.framing import Frame, plain_tokens
 from arbiter.witnesses.multimodal.shared_pass import (
     Continuations,
     Prefix,
     TokenTree,
+    can_share,
     encode_prefix,
     greedy_replies,
     score_continuations,
 )
-from arbiter.witnesses.runtime import cpu_kernels, running
+from arbiter.witnesses.runtime import cpu_kernels, revisions, running
 from arbiter.witnesses.runtime.memo import Memo, by_length
 from arbiter.witnesses.scores import log_softmax
 
@@ -56,7 +58,9 @@ class FewShotModel:
     def __init__(self, name: str) -> None:
         self._tokenizer = running.load(AutoTokenizer, name)
         self._model = cpu_kernels.tune(running.load_weights(AutoModelForCausalLM, name))
-        self._prefix = cache(self._encode)
+        self._prefix = cache(self._examples)
+        identity = f"{revisions.revision(name)} {self._model.dtype} {self._model.device.type}"
+        self._saved = SavedExamples(identity, self._model.device)
         self._labels = Memo[tuple[str, str], dict[str, float]](32_768)
         self._lines = Memo[tuple[str, str], str](4096)
         vocabulary = self._tokenizer.batch_decode([[at] for at in range(len(self._tokenizer))])
@@ -97,16 +101,19 @@ class FewShotModel:
         prompts = [self._tokens(_tasks()[task].entry(text)) for _, text in batch]
         return TokenTree(self._model, self._prefix(task)), prompts
 
-    def _encode(self, task: str) -> Prefix:
+    def _examples(self, task: str) -> Prefix:
         tokens = self._tokenizer.encode(_tasks()[task].prompt())
         frame = Frame([tokens], [], {"input_ids": torch.tensor([tokens])})
-        prefix = encode_prefix(self._model, frame)
-        if prefix.layers is None or self._model.dtype != torch.float32:
-            return prefix
-        # In float32 the tasks' examples would take 5 GB. A pass widens them as it copies them.
-        return replace(
-            prefix, layers=[(keys.half(), values.half()) for keys, values in prefix.layers]
-        )
+        if not can_share(self._model):
+            return Prefix(frame, None)
+        return Prefix(frame, self._saved.get(task, tokens, lambda: self._encode(frame)))
+
+    def _encode(self, frame: Frame) -> Layers:
+        layers = encode_prefix(self._model, frame).layers or []
+        if self._model.dtype != torch.float32:
+            return layers
+        # In float32 the tasks' examples would take 3 GB. A pass widens them as it copies them.
+        return [(keys.half(), values.half()) for keys, values in layers]
 
     def _tokens(self, text: str) -> list[int]:
         return plain_tokens(self._tokenizer, text)
