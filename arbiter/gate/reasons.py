@@ -8,7 +8,7 @@ from arbiter.evidence import Testimony
 CLEAR = "the media is clear enough to overrule it"
 OVERWHELMING = "the media is so clear that it overrules even this highly trusted source"
 STANDOFF = "the source is highly trusted and the media is clear, so neither wins"
-SOURCES_DIFFER = "the written sources disagree with each other, so the answer stands"
+SOURCES_DIFFER = "the written sources disagree with each other, so none wins"
 TIE_BROKEN = "the written sources disagree with each other, so the media decides"
 _NOT_RUN = "The check could not run: "
 NO_CLAIM = "The written context holds no claim that the media could confirm or contradict."
@@ -72,7 +72,7 @@ def contradicted(testimony: Testimony, claim: str, rival: Conflict, why: str) ->
 
 def too_weak(testimony: Testimony) -> str:
     """The media may not overrule."""
-    return f"{testimony.flaw or 'the media is not clear enough'}, so the answer stands"
+    return f"{testimony.flaw or 'the media is not clear enough'}, so neither wins"
 
 
 def trusted(rival: Conflict) -> str:
@@ -91,7 +91,7 @@ def out_of_scope(testimony: Testimony, question: str) -> str:
     """The question is about something else."""
     noun = {"image": "picture", "print": "document"}.get(testimony.modality, "recording")
     why = f" ({testimony.flaw})" if testimony.flaw else ""
-    return f'The {noun} cannot answer "{question}"{why}, so the answer stands.'
+    return f'The {noun} cannot answer "{question}"{why}.'
 
 
 def unsettled(claim: str) -> str:
@@ -138,7 +138,7 @@ def _media(testimony: Testimony) -> str:
 
 def unrepaired(reason: str, why: str) -> str:
     """A wrapped model did not side with the local witness, whose word alone is not enough."""
-    return f"{reason.rpartition(';')[0]}; the wrapped model {why}, so it is not overruled."
+    return f"{reason.rpartition(';')[0]}; the wrapped model {why}, so neither wins."
 
 
 def finding(conflicts: Sequence[str]) -> str:

@@ -64,9 +64,10 @@ class Arguments:
 
     def follow(self, earlier: Sequence[Arguments]) -> None:
         """Take note of the reply before. If its figure was mended, the words that stay are true."""
-        before = (each for each in earlier if each.call.name == self.call.name)
-        figures = {value for each in before for value in each.open_values if numbers_in(value)}
-        self._has_new_figure = bool(figures - set(self.values))
+        namesakes = [each for each in earlier if each.call.name == self.call.name]
+        own = set(self.values)
+        if before := max(namesakes, key=lambda e: len(own.intersection(e.values)), default=None):
+            self._has_new_figure = any(numbers_in(v) and v not in own for v in before.open_values)
 
     def side_in(self, check: Check) -> str | None:
         """Return the answer that the arguments give to a check; a losing one, if they give two."""

@@ -15,7 +15,7 @@ from arbiter_langchain.thinking import EDITED
 _SIGNATURES = "__gemini_function_call_thought_signatures__"
 
 
-class _FinalRefusalError(RefusedError, GraphBubbleUp):
+class FinalRefusedError(RefusedError, GraphBubbleUp):
     """A refusal that LangChain's retry and fallback middleware pass on, as they do an interrupt."""
 
 
@@ -25,7 +25,7 @@ def final_refusals() -> Iterator[None]:
     try:
         yield
     except RefusedError as error:
-        raise _FinalRefusalError(str(error), error.decisions) from None
+        raise FinalRefusedError(str(error), error.decisions) from None
 
 
 def annotated[Message: AIMessage](

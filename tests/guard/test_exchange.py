@@ -107,6 +107,18 @@ def test_a_repair_may_keep_the_words_that_stood_beside_a_false_figure(second, ou
     assert (guarded.reply is first) == (outcome == "unresolved")
 
 
+def test_the_figure_of_a_parallel_call_does_not_pass_for_a_mended_one():
+    arbiter = Arbiter(witness=ScriptedWitness(Fact("Is the way right?", "no", {"it as": "yes"})))
+
+    def model(sent):
+        first = {"id": "1", "name": "refund", "args": {"amount": 15, "method": "store credit"}}
+        second = {"id": "2", "name": "refund", "args": {"amount": 20 if "it as" in sent else 25}}
+        return AIMessage("", tool_calls=[first, second])
+
+    guarded, _ = guard(arbiter, ticket("We refund it as store credit."), model)
+    assert outcomes(guarded) == ["unresolved"]
+
+
 def test_statements_and_their_echoes_are_withdrawn_wherever_they_stand():
     messages = [
         SystemMessage("Be brief. The gate is closed."),
