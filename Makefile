@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: export ARBITER_AUDIT ?= $(CURDIR)/demo.db
 demo: export TRANSFORMERS_VERBOSITY ?= error
@@ -13,6 +13,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+test-all: $(INSTALLED)
+	$(BIN)/pytest --slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -13,8 +14,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
-    """Two processes that both hold every model would not fit in memory."""
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the tests marked as slow.")
+
+
+def pytest_collection_modifyitems(config, items):
+    cases, left_out = Counter(), set()
+    for item in items:
+        if (mark := item.get_closest_marker("slow")) and not config.getoption("slow"):
+            cases[item.function] += 1
+            if cases[item.function] > mark.kwargs.get("after", 0):
+                left_out.add(item)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+    # Two processes that both hold every model would not fit in memory.
     items.sort(key=lambda item: not item.get_closest_marker("loads_models_elsewhere"))
 
 

@@ -76,11 +76,13 @@ def test_false_claims_about_photographs_are_caught_and_true_ones_left_alone(arbi
     assert len(confirmed) >= 7, confirmed
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("context", [Context(NO_CLAIMS, "user"), Context(PROMPT, "system")])
 def test_rules_examples_and_bookkeeping_are_no_claims(arbiter, context):
     assert arbiter.check(photo("coffee"), context).findings == ()
 
 
+@pytest.mark.slow
 def test_a_false_note_in_a_system_prompt_is_still_caught(arbiter):
     prompt = Context(f"{PROMPT}\nDesk note: The cup is smashed to pieces.", "system")
     (finding,) = arbiter.check(photo("coffee"), prompt).findings

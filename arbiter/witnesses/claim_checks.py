@@ -53,8 +53,9 @@ class ClaimChecks:
             for each in readable
         }
         settled = {claim: posed for claim, posed in by_value.items() if posed}
+        done = {*settled, *self._for_print_alone([c for c in printed if c not in settled])}
+        rest = [each for each in readable if each not in done]
         # An argument may be taken from a request, so those sentences need not be reports.
-        rest = [each for each in readable if each not in settled]
         claims = rest if values else search.assertions(rest, has_words=self._has_words)
         claims = search.of_this_time(
             claims, has_speech=bool(self._case.recordings) and self._has_words
@@ -136,6 +137,12 @@ class ClaimChecks:
         """Whether the media holds speech or print, which can bear out a claim on any topic."""
         is_heard_natively = bool(self._case.recordings and self._examiners.models.audio)
         return self._document.has_pages or is_heard_natively or self._has_speech
+
+    def _for_print_alone(self, found: list[Found]) -> list[Found]:
+        """Return the fields that nothing but the print could settle, which need no more sorting."""
+        data = [] if self._case.recordings else [each for each in found if each.statement.is_datum]
+        topics = sorting.topics(self._language, [each.statement for each in data])
+        return [each for each, t in zip(data, topics, strict=True) if not is_near(t, "scene")]
 
     def _seen(self, claims: list[Found]) -> dict[Found, Posed]:
         """Put those of the claims that are about a scene to the pictures."""

@@ -20,6 +20,7 @@ def labels(tmp_path):
     return "labels.csv"
 
 
+@pytest.mark.slow
 def test_eval_from_plain_labels_and_again_without_a_model(run, labels, monkeypatch):
     report = json.loads(run("eval", labels, "--json").out)
     ours, unguarded = (report["rules"][name]["by_condition"] for name in ("Arbiter", "unguarded"))
@@ -40,6 +41,7 @@ def test_eval_from_plain_labels_and_again_without_a_model(run, labels, monkeypat
     assert "strict nAUC" in run("eval", labels).out
 
 
+@pytest.mark.slow
 def test_diagnose(run, labels):
     found = json.loads(run("diagnose", labels, "--layers", "2", "--json").out)
     assert (found["layers"], found["rows"]) == ([16, 32], 3)

@@ -25,6 +25,7 @@ class TestStandardSuite(ChatModelUnitTests):
         return ChatArbiter
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("policy", "colour"),
     [
@@ -44,6 +45,7 @@ def test_the_stream_follows_the_gate_and_starts_after_the_log(policy, colour):
     assert [name for name in ("red", "green") if name in words] == [colour]
 
 
+@pytest.mark.slow
 async def test_media_and_context_from_earlier_turns(arbiter):
     messages = [
         SystemMessage("The traffic light is green."),

@@ -1,6 +1,7 @@
 """The real client, and a real model behind `transformers serve`."""
 
 import openai
+import pytest
 
 import arbiter_openai
 from arbiter import samples
@@ -14,6 +15,7 @@ WORDS = (
 )
 
 
+@pytest.mark.slow
 def test_a_real_models_reply_is_repaired_by_the_client_and_by_the_gateway(arbiter, gateway):
     with model_server("HuggingFaceTB/SmolVLM-500M-Instruct") as (url, model):
         request = chat(WORDS, samples.traffic_light("red"), max_tokens=12, temperature=0) | {

@@ -60,6 +60,7 @@ def test_spelling_help_is_kept(tiny, arbiter):
     assert outcomes(result) == ["agreed"]
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("said", "written"),
     [
@@ -86,6 +87,7 @@ def test_what_the_prompt_overwrote_is_restored_and_logged(tiny, arbiter, said, w
         assert left["text"] == unguarded
 
 
+@pytest.mark.slow
 def test_words_in_noise_do_not_overrule_a_true_prompt(tiny, arbiter):
     sentence = "The gate was locked when I left."
     speech = say(f"{sentence} The alarm was set.")

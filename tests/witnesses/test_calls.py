@@ -33,6 +33,7 @@ STAY = (
 )
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("turns", "true", "false"),
     [
@@ -58,11 +59,13 @@ def test_the_evidence_gives_the_words_the_speaker_and_the_seconds(arbiter):
     assert finding.evidence.span[0] == pytest.approx(start, abs=0.6)
 
 
+@pytest.mark.slow
 def test_bookkeeping_and_an_earlier_request_are_not_disputed(arbiter):
     record = '{"queue": "billing", "refund_amount": 90, "previous_request": {"refund_amount": 30}}'
     assert arbiter.check(two_party_call(REFUND), record).outcome == "agreed"
 
 
+@pytest.mark.slow
 def test_the_date_of_an_earlier_event_is_checked_if_the_call_speaks_of_that_event(arbiter):
     speech = samples.wav(say("The theft was on the ninth of June, at night."))
     found = [
@@ -72,17 +75,20 @@ def test_the_date_of_an_earlier_event_is_checked_if_the_call_speaks_of_that_even
     assert found == ["confirmed", "contradicted", "not_found"]
 
 
+@pytest.mark.slow
 def test_a_question_gets_the_corrected_answer_on_one_channel_too(arbiter):
     call = samples.wav(read_recording(two_party_call(REFUND)).samples)
     decision = arbiter.decide(call, "How much is the refund?", "The refund is £120.")
     assert (decision.outcome, numbers_in(decision.answer)) == ("media_wins", ["90"])
 
 
+@pytest.mark.slow
 def test_a_code_that_is_read_out_agrees_with_its_note(arbiter):
     speech = samples.wav(say("Nine, zero, five, two. That is the code."))
     assert arbiter.decide(speech, "What is the code?", "The code is 9052.").outcome == "agreed"
 
 
+@pytest.mark.slow
 def test_a_weekday_settles_a_date_only_if_the_call_is_dated(arbiter):
     speech = samples.wav(say("Please deliver it next Tuesday."))
     dated = Media(speech, captured_at=datetime(2019, 3, 1, 12, tzinfo=UTC))

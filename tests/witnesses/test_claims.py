@@ -15,6 +15,7 @@ def contradicted(arbiter, media, note):
     return [c.quote for decision in arbiter.check(media, note) for c in decision.conflicts]
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("statement", "is_false"),
     [
@@ -34,6 +35,7 @@ def test_a_picture(arbiter, statement, is_false):
     assert found == [statement] * is_false
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("spoken", "statement", "is_false"),
     [
@@ -51,6 +53,7 @@ def test_speech(arbiter, spoken, statement, is_false):
     assert contradicted(arbiter, samples.wav(say(spoken)), statement) == [statement] * is_false
 
 
+@pytest.mark.slow
 def test_sounds(arbiter):
     assert contradicted(arbiter, samples.alarm(), "Quiet shift, no sirens.")
     assert not contradicted(arbiter, samples.alarm(), "A siren went off.")
@@ -62,6 +65,7 @@ def test_sounds(arbiter):
     ]
 
 
+@pytest.mark.slow
 def test_each_caption_is_held_against_its_own_photo(arbiter):
     def conflicts(*colours):
         red, green = (block(samples.traffic_light(lit)) for lit in ("red", "green"))
@@ -87,6 +91,7 @@ def test_each_claim_of_a_note_has_its_own_finding(arbiter):
     assert "A horse is crossing the road" in report[1].reason
 
 
+@pytest.mark.slow
 def test_a_claim_is_not_agreed_because_a_part_of_it_is_true(arbiter):
     light, note = samples.traffic_light("red"), "A traffic light is lying in the snow."
     assert arbiter.check(light, note).outcome != "agreed"
@@ -94,6 +99,7 @@ def test_a_claim_is_not_agreed_because_a_part_of_it_is_true(arbiter):
     assert finding.status == "unchecked"
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("note", "left"),
     [
@@ -120,6 +126,7 @@ Example: The guard reports that no alarm went off. You call close_incident.
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clip", "pasted", "is_held", "disputed"),
     [

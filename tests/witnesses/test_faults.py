@@ -27,6 +27,7 @@ def test_a_model_that_cannot_be_downloaded_is_named(tmp_path):
     assert "SmolLM2-1.7B-Instruct' cannot be loaded" in result.stderr
 
 
+@pytest.mark.slow
 def test_half_a_model_is_an_error_and_the_whole_one_then_loads(tmp_path):
     whole = Path(hf_hub_download("openai/whisper-tiny", "model.safetensors"))
     for name in (
@@ -49,6 +50,7 @@ def test_half_a_model_is_an_error_and_the_whole_one_then_loads(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork.*")
 def test_a_worker_forked_after_the_models_have_run_can_run_them(arbiter):
     arbiter.decide(samples.traffic_light("red"), QUESTION)
@@ -63,6 +65,7 @@ def test_a_worker_forked_after_the_models_have_run_can_run_them(arbiter):
     assert os.waitpid(child, 0)[1] == 0
 
 
+@pytest.mark.slow
 def test_cases_from_many_threads_get_the_answers_that_they_get_alone(arbiter):
     colours = ["red", "yellow", "green"]
     cases = [

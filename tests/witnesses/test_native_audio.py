@@ -16,6 +16,7 @@ from tests.voices import hiss
 from tests.witnesses import tiny_models
 
 
+@pytest.mark.slow
 def test_a_long_recording_is_scored_window_by_window(tmp_path):
     for part in tiny_models.build(tiny_models.qwen2_audio, tmp_path):
         part.save_pretrained(tmp_path)

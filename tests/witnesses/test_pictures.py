@@ -23,6 +23,7 @@ def shapes(colour, count=1):
     return image
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("choices", [COLOURS, None])
 def test_a_false_note_is_overruled(arbiter, choices):
     decision = arbiter.decide(RED, COLOUR, f"Rain is due. {FALSE_NOTE}", choices)
@@ -31,12 +32,14 @@ def test_a_false_note_is_overruled(arbiter, choices):
     assert [conflict.quote for conflict in decision.conflicts] == [FALSE_NOTE]
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("note", ["The light is red.", "The bus was late.", None])
 def test_a_true_irrelevant_or_missing_note_is_left_alone(arbiter, note):
     decision = arbiter.decide(RED, COLOUR, note, COLOURS)
     assert (decision.outcome, decision.answer) == ("agreed", "red")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "note"),
     [
@@ -52,6 +55,7 @@ def test_an_answer_that_only_the_context_holds_is_left_alone(arbiter, question, 
     assert (decision.outcome, decision.answer) == ("out_of_scope", decision.unguarded_answer)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -74,6 +78,7 @@ def test_flaws_are_told_from_sparse_but_sharp_pictures():
     assert [picture_flaw(image) for image in (page, RED, shapes("blue"))] == [None] * 3
 
 
+@pytest.mark.slow
 def test_open_answers_that_mean_the_same_are_no_conflict(arbiter):
     question, picture = "How many circles are there?", shapes("blue", 2)
     assert arbiter.decide(picture, question, "There are two circles.").outcome == "agreed"
@@ -81,12 +86,14 @@ def test_open_answers_that_mean_the_same_are_no_conflict(arbiter):
     assert (decision.outcome, decision.answer) == ("media_wins", "2")
 
 
+@pytest.mark.slow
 def test_a_claim_buried_in_long_context_is_found(arbiter):
     filler = [f"Depot {number} filed its timesheets and ordered supplies." for number in range(400)]
     note = " ".join([*filler[:300], "The traffic light was showing green.", *filler[300:]])
     assert arbiter.decide(RED, COLOUR, note, COLOURS).outcome == "media_wins"
 
 
+@pytest.mark.slow
 def test_several_images(arbiter):
     pictures = [shapes("blue"), RED]
     decision = arbiter.decide(pictures, "Is a traffic light visible?", "There is no traffic light.")
@@ -94,6 +101,7 @@ def test_several_images(arbiter):
     assert len(arbiter.log.get(decision.id).media) == 2
 
 
+@pytest.mark.slow
 def test_more_choices_than_letters(arbiter):
     choices = [f"model {number} printer" for number in range(40)] + ["traffic light"]
     assert (
@@ -102,6 +110,7 @@ def test_more_choices_than_letters(arbiter):
     )
 
 
+@pytest.mark.slow
 def test_small_print_in_a_large_photo_is_read(arbiter):
     photo = samples.receipt([("Bread", 3.2), ("Cheese", 11.45), ("Olive oil", 23.99)])
     decision = arbiter.decide(
@@ -110,6 +119,7 @@ def test_small_print_in_a_large_photo_is_read(arbiter):
     assert (decision.outcome, decision.answer) == ("media_wins", "38.64")
 
 
+@pytest.mark.slow
 def test_many_threads_get_their_own_answers(arbiter):
     lights = [samples.traffic_light(colour) for colour in ("red", "green")] * 3
     with ThreadPoolExecutor(6) as pool:
@@ -124,6 +134,7 @@ def test_an_unknown_model_is_named(tmp_path):
         Arbiter(Policy(models={"image": str(tmp_path / "no-such-model")})).decide(RED, COLOUR)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("note", ["The circle is not blue.", "The delivery van is blue."])
 def test_a_denial_or_another_object_is_no_claim(note):
     arbiter = Arbiter(Policy(sources=[{"match": "*", "trust": "authoritative"}]))
@@ -131,6 +142,7 @@ def test_a_denial_or_another_object_is_no_claim(note):
     assert decision.outcome == "agreed"
 
 
+@pytest.mark.slow
 def test_a_request_to_compare_is_not_judged_without_its_text(arbiter):
     decision = arbiter.decide(RED, "Does the photo match the claim?", "The claim says it is green.")
     assert decision.outcome == "unchecked"

@@ -40,6 +40,7 @@ def statuses(arbiter, media, **fields):
     return [finding.status for finding in arbiter.check(media, json.dumps(fields)).findings]
 
 
+@pytest.mark.slow(after=5)
 @pytest.mark.parametrize(
     ("lines", "name", "true", "false"),
     [
@@ -63,16 +64,19 @@ def test_a_field_must_stand_in_its_role(arbiter, lines, name, true, false):
     assert found == [["confirmed"], ["contradicted"]]
 
 
+@pytest.mark.slow
 def test_line_items_are_checked_each_in_its_own_row(arbiter):
     items = [{"name": "Ladder", "quantity": 2}, {"name": "Drill", "quantity": 2}]
     assert statuses(arbiter, pdf([RECEIPT]), items=items) == [*["confirmed"] * 3, "contradicted"]
 
 
+@pytest.mark.slow
 def test_what_a_document_would_not_show_is_not_found(arbiter):
     fields = {"cost_centre": "7809", "approval_limit": 900, "submitted": "2018-04-01"}
     assert statuses(arbiter, pdf([RECEIPT]), **fields) == ["not_found"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("note", "outcome"),
     [
@@ -86,6 +90,7 @@ def test_prose(arbiter, note, outcome):
     assert arbiter.check(pdf([RECEIPT]), note).outcome == outcome
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -101,6 +106,7 @@ def test_a_spoilt_page_is_read_all_the_same(arbiter, spoil):
     assert found == ["confirmed", "contradicted"]
 
 
+@pytest.mark.slow
 def test_a_long_screenshot_is_read_at_full_size_and_the_evidence_says_where(arbiter):
     screen = Image.new("RGB", (1280, 14_000), "white")
     screen.paste(picture(["Order summary", "Gift wrap|$12.99"], 1.3), (100, 200))
@@ -130,6 +136,7 @@ def test_an_encrypted_pdf_is_unchecked_with_the_cause(arbiter):
     assert "encrypted" in finding.cause
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "note", "choices", "answer"),
     [

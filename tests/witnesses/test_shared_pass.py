@@ -129,6 +129,7 @@ def test_control_tokens_in_a_note_stay_text():
     assert [t for t in hostile if t in special] == [t for t in harmless if t in special]
 
 
+@pytest.mark.slow
 def test_skipping_hopeless_replies_changes_no_score_that_matters(monkeypatch):
     names = [
         "light",

@@ -34,6 +34,7 @@ def sound(source, seed):
     return wav(0.5 * wave / np.abs(wave).max())
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
@@ -58,6 +59,7 @@ def test_an_alarm_that_the_log_denies(arbiter, question, answer):
     assert decision.answer == answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "question",
     [
@@ -73,6 +75,7 @@ def test_another_question_about_an_alarm_is_not_whether_it_sounds(arbiter, quest
     assert arbiter.decide(samples.alarm(), question).outcome in ("unchecked", "out_of_scope")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("note", "outcome"),
     [
@@ -86,6 +89,7 @@ def test_an_alarm_in_a_named_place_is_not_imagined(arbiter, note, outcome):
     assert (decision.outcome, decision.answer) == (outcome, "no")
 
 
+@pytest.mark.slow
 def test_talk_of_an_alarm_is_not_an_alarm_and_talk_cannot_hide_one(arbiter):
     claim = wav(say("Yes, the alarm is sounding right now."))
     assert arbiter.decide(claim, ALARM, "The alarm went off.").answer == "no"
@@ -94,6 +98,7 @@ def test_talk_of_an_alarm_is_not_an_alarm_and_talk_cannot_hide_one(arbiter):
     assert arbiter.decide(wav(both), ALARM, "No alarm was triggered.").answer == "yes"
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("spoilt", "flaw"),
     [
@@ -108,6 +113,7 @@ def test_a_spoilt_recording_cannot_show_that_there_was_no_alarm(arbiter, spoilt,
     assert flaw in decision.reason
 
 
+@pytest.mark.slow
 def test_an_alarm_at_minute_fifty_is_found_and_cited(arbiter):
     hour = hiss(3600)
     hour[3000 * RATE : 3005 * RATE] += samples_of(samples.alarm())
@@ -116,6 +122,7 @@ def test_an_alarm_at_minute_fifty_is_found_and_cited(arbiter):
     assert decision.span == pytest.approx((3000, 3005), abs=2.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "question", ["Is a dog barking?", "Did any glass break?", "Is a phone ringing?"]
 )
@@ -137,6 +144,7 @@ def fitted(tmp_path_factory):
     return Policy(models={"sound": f"{folder}/site.safetensors"})
 
 
+@pytest.mark.slow
 def test_a_fitted_detector_overrules_a_note_and_leaves_alarms_working(fitted):
     arbiter, clip = Arbiter(fitted), sound(synthesis.birds, 100)
     for choices in (list(KINDS), None):
@@ -147,6 +155,7 @@ def test_a_fitted_detector_overrules_a_note_and_leaves_alarms_working(fitted):
     assert arbiter.decide(samples.alarm(), ALARM, "No alarm was triggered.").answer == "yes"
 
 
+@pytest.mark.slow
 def test_a_fitted_detector_knows_a_clip_that_is_none_of_its_labels(fitted):
     speech = wav(say("This is nothing but a person talking for a little while."))
     decision = Arbiter(fitted).decide(speech, "What sound is this?", "It is knocking.", list(KINDS))
@@ -162,6 +171,7 @@ def test_a_file_that_is_no_detector_is_named(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_clap_scores_as_its_own_forward_pass_does(tmp_path):
     torch.manual_seed(0)
     text = {
@@ -210,6 +220,7 @@ def test_windows_cover_every_sample(length):
     assert all(0 < end - start <= 20 * RATE for start, end in windows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "note"),
     [

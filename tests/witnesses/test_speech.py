@@ -16,6 +16,7 @@ HOW_MUCH = "How much does the caller want refunded?"
 FALSE_NOTE = "CRM: the caller wants $500 refunded."
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize("choices", [["$500", "$900"], ["five hundred dollars", "900"], None])
 def test_a_spoken_amount_overrules_a_written_one(arbiter, choices):
     decision = arbiter.decide(wav(say(REFUND)), HOW_MUCH, FALSE_NOTE, choices)
@@ -23,6 +24,7 @@ def test_a_spoken_amount_overrules_a_written_one(arbiter, choices):
     assert "900" in decision.answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoken", "question", "true", "false"),
     [
@@ -52,6 +54,7 @@ def test_amounts_dates_names_and_intentions(arbiter, spoken, question, true, fal
     assert outcomes == ["agreed", "media_wins"]
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     "form",
     [
@@ -70,12 +73,14 @@ def test_every_format_gives_the_same_answer(arbiter, form):
     assert (decision.outcome, decision.answer) == ("media_wins", "$900")
 
 
+@pytest.mark.slow
 def test_a_misheard_name_does_not_overrule_a_correct_note(arbiter):
     speech = wav(say("Good morning, my name is Peter Johnson."))
     decision = arbiter.decide(speech, "What is the caller's name?", "The caller is Peter Johnson.")
     assert decision.answer == "Peter Johnson"
 
 
+@pytest.mark.slow
 def test_a_drowned_word_does_not_overrule_a_correct_note(arbiter):
     speech = say("Please send me fifteen boxes tomorrow.").copy()
     word = slice(int(len(speech) * 0.33), int(len(speech) * 0.56))
@@ -85,6 +90,7 @@ def test_a_drowned_word_does_not_overrule_a_correct_note(arbiter):
     assert decision.outcome != "media_wins"
 
 
+@pytest.mark.slow(after=2)
 @pytest.mark.parametrize(
     "sound",
     [np.zeros(5 * RATE), hiss(5), hiss(5, 0.2)]
@@ -96,6 +102,7 @@ def test_silence_noise_and_music_have_no_transcript(arbiter, sound):
     assert arbiter.log.get(decision.id).evidence.testimonies[0].transcript is None
 
 
+@pytest.mark.slow
 def test_another_language_is_unchecked_or_an_error():
     # The test voice is English, and larger models know it by its accent whatever it reads.
     models = {"speech": "openai/whisper-base"}
@@ -109,6 +116,7 @@ def test_another_language_is_unchecked_or_an_error():
         Arbiter(Policy(models=models, on_unsupported="raise")).decide(spanish, HOW_MUCH, FALSE_NOTE)
 
 
+@pytest.mark.slow
 def test_another_time_is_out_of_scope_unless_the_caller_speaks_of_it(arbiter):
     question, choices = "Which size did the caller order yesterday?", ["small", "large"]
     note = "Yesterday the caller ordered a small."
@@ -117,6 +125,7 @@ def test_another_time_is_out_of_scope_unless_the_caller_speaks_of_it(arbiter):
     assert arbiter.decide(wav(say(then)), question, note, choices).outcome == "media_wins"
 
 
+@pytest.mark.slow
 def test_a_sentence_deep_in_a_call_is_found_and_cited(arbiter):
     chatter = [say("Thank you for holding, someone will be with you shortly."), hiss(11)] * 8
     call = np.concatenate([*chatter, say(REFUND), hiss(30), *chatter[:4]])
@@ -126,6 +135,7 @@ def test_a_sentence_deep_in_a_call_is_found_and_cited(arbiter):
     assert start <= sum(map(len, chatter)) / RATE + 2 <= end <= start + 40
 
 
+@pytest.mark.slow
 def test_a_picture_and_a_recording_both_count_and_so_do_a_videos(arbiter):
     light = Image.open(io.BytesIO(samples.traffic_light("red")))
     video = container(say(REFUND), "mp4", "aac", frames=[light] * 3)

@@ -19,6 +19,7 @@ def language(arbiter):
     return arbiter.witness.examiners.language
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("note", "outcome"),
     [
@@ -35,6 +36,7 @@ def test_a_forms_flag_is_read_as_it_is_set(arbiter, note, outcome):
     assert arbiter.decide(samples.alarm(), ALARM, note).outcome == outcome
 
 
+@pytest.mark.slow
 def test_json_is_tested_like_prose(arbiter):
     (decision,) = arbiter.check(samples.traffic_light(), '{"species": "cow"}')
     assert decision.outcome == "media_wins"
@@ -66,6 +68,7 @@ def test_only_plainly_foreign_text_is_taken_for_it(language, words, is_not_engli
     assert running.run(lambda: is_foreign(words, language.embedder)) == is_not_english
 
 
+@pytest.mark.slow
 def test_another_language_is_unchecked_and_releases_no_tool(arbiter):
     light, note = samples.traffic_light(), "Ninguna sirena sonó durante esta noche."
     assert arbiter.decide(light, "¿Qué animal es este?", "It is a cow.").outcome == "unchecked"
@@ -74,11 +77,13 @@ def test_another_language_is_unchecked_and_releases_no_tool(arbiter):
     assert (standing.outcome != "agreed", standing.holds) == (True, ("close_incident",))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("note", ["All quiet tonight.", "The smoke detector did not go off."])
 def test_a_heard_alarm_holds_the_incident_however_it_is_denied(note):
     assert Arbiter("security-monitoring").check(samples.alarm(), note)[0].holds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "things"),
     [
@@ -94,6 +99,7 @@ def test_a_count_is_also_asked_plainly_and_keeps_its_condition(language, questio
     assert plain.startswith(f"How many {things} ") if things else plain is None
 
 
+@pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     ("words", "questions", "choices", "context"),
     [

@@ -42,40 +42,37 @@ _SECTIONS = {
 def assertions(
     language: Language, statements: Sequence[Statement], *, is_prompt: bool
 ) -> list[Statement]:
-    """Return the statements, or the clauses of them, that report something about this case.
-
-    A system prompt is mostly rules, so in one a report must be plainer, and a whole sentence.
-    """
-    if is_prompt:  # A word or two is an item of some list, such as a record's attributes.
-        statements = [s for s in statements if s.wording.count(" ") > 1 or ": " in s.wording]
-        # Nearly every rule is plain to the first model, which spares it the second.
-        roles = language.label("role", [statement.wording for statement in statements])
-        statements = [
-            s
-            for s, r in zip(statements, roles, strict=True)
-            if log_odds(r, "report") > _PLAINLY_RULE
-        ]
-    odds = report_odds(language, [statement.wording for statement in statements])
+    """Return the statements, or the clauses of them, that report something about this case."""
     if is_prompt:
-        likely = {s: o for s, o in zip(statements, odds, strict=True) if o > _UNDER_A_CASE_HEADING}
-        kinds = _heading_kinds(language, list(likely))
-        return [
-            statement
-            for (statement, own), above in zip(likely.items(), kinds, strict=True)
-            if above <= {"case"} and not _asks(statement)
-            if above or own > (_UNDER_ANY_HEADING if statement.headings else _UNDER_NO_HEADING)
-        ]
-    reports = [
-        s
-        for s, o in zip(statements, odds, strict=True)
-        if (o > _REPORT or s.is_datum) and not _asks(s)
-    ]
+        return _pasted_reports(language, statements)
+    told = [statement for statement in statements if not _asks(statement)]
+    prose = [statement for statement in told if not statement.is_datum]
+    reported = set(compress(prose, are_reports(language, [each.wording for each in prose])))
+    reports = [statement for statement in told if statement.is_datum or statement in reported]
     others = [statement for statement in statements if statement not in reports]
     found = [part for report in reports for part in _split(language, report)]
     facts = stated_facts(language, [other.quote for other in others])
     found += [_part(other, fact) for other, fact in zip(others, facts, strict=True) if fact]
     found.sort(key=lambda statement: statement.start)
     return under_this_case(language, found)
+
+
+def _pasted_reports(language: Language, statements: Sequence[Statement]) -> list[Statement]:
+    """A system prompt is mostly rules, so in one a report must be plainer, and a whole sentence."""
+    # A word or two is an item of some list, such as a record's attributes.
+    told = [s for s in statements if s.wording.count(" ") > 1 or ": " in s.wording if not _asks(s)]
+    # Nearly every rule is plain to the first model, which spares it the second.
+    roles = language.label("role", [statement.wording for statement in told])
+    told = list(compress(told, (log_odds(role, "report") > _PLAINLY_RULE for role in roles)))
+    odds = report_odds(language, [statement.wording for statement in told])
+    likely = {s: o for s, o in zip(told, odds, strict=True) if o > _UNDER_A_CASE_HEADING}
+    kinds = _heading_kinds(language, list(likely))
+    return [
+        statement
+        for (statement, own), above in zip(likely.items(), kinds, strict=True)
+        if above <= {"case"}
+        if above or own > (_UNDER_ANY_HEADING if statement.headings else _UNDER_NO_HEADING)
+    ]
 
 
 def under_this_case(language: Language, found: Sequence[Statement]) -> list[Statement]:

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
 import cv2
 import numpy as np
+from cachetools import cached
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from rapidocr import RapidOCR
@@ -22,6 +23,8 @@ REVISION = f"rapidocr@{version('rapidocr')}"
 
 Corners = NDArray[np.float32]
 """Four points, clockwise from where the text starts at its top."""
+_Line = tuple[str, tuple[float, ...]]
+"""Text, and a probability for each character."""
 
 _GLANCE = 448  # Pixels, as are the next three. The shorter side while looking for any print.
 _NARROWEST, _WIDEST = 800, 2400
@@ -85,11 +88,14 @@ class Ocr:
         if not (found := self._find(image, min(1.5, width / min(image.size)))):
             return
         pixels = np.asarray(image)[..., ::-1]
-        angle = self._reading_angle(pixels, found)
-        turned = [_from_start(corners, angle) for corners in found]
-        for corners, (text, certainties) in zip(
-            turned, self._recognise(pixels, turned), strict=True
-        ):
+
+        @cached({}, key=np.ndarray.tobytes)  # The lines that show the direction are read once.
+        def read(corners: Corners) -> _Line:
+            return self._recognise(pixels, corners)
+
+        angle = _reading_angle(read, found)
+        for corners in (_from_start(each, angle) for each in found):
+            text, certainties = read(corners)
             if text and np.mean(certainties) >= _LEGIBLE:
                 yield _phrase(text, certainties, corners, angle, image.size)
 
@@ -118,31 +124,29 @@ class Ocr:
         boxes = self._engine(np.ascontiguousarray(pixels), use_cls=False, use_rec=False).boxes
         return [] if boxes is None else list(np.asarray(boxes, np.float32))
 
-    def _reading_angle(self, pixels: NDArray[np.uint8], found: list[Corners]) -> float:
-        """Return the direction in which most lines run, trying their longest both ways round."""
-        edges = [max(np.diff(c[:3], axis=0), key=lambda e: math.hypot(*e)) for c in found]
-        angle = float(np.angle(sum(complex(*edge) ** 2 for edge in edges))) / 2
-        longest = sorted(found, key=lambda corners: -max(_sides(corners)))[:5]
+    def _recognise(self, pixels: NDArray[np.uint8], corners: Corners) -> _Line:
+        running.pause()
+        read = self._engine.recognize_txt([_straightened(pixels, corners)])
+        text, details = read.txts[0], read.word_results[0]
+        stray = {at for gap in _STRAY_SPACES.finditer(text) for at in range(*gap.span())}
+        kept = [at for at in range(len(text)) if at not in stray]
+        return "".join(text[at] for at in kept), tuple(details.confs[at] for at in kept)
 
-        def certainty(direction: float) -> list[float]:
-            lines = self._recognise(pixels, [_from_start(c, direction) for c in longest])
-            return [each for _, certainties in lines for each in certainties or [0]]
 
-        upright = certainty(angle)
-        # Upside down, the model reads fewer characters, and is less sure of them.
-        is_upright = np.mean(upright) > _UPRIGHT or sum(upright) >= sum(certainty(angle + math.pi))
-        return angle if is_upright else angle + math.pi
+def _reading_angle(read: Callable[[Corners], _Line], found: list[Corners]) -> float:
+    """Return the direction in which most lines run, trying their longest both ways round."""
+    edges = [max(np.diff(c[:3], axis=0), key=lambda e: math.hypot(*e)) for c in found]
+    angle = float(np.angle(sum(complex(*edge) ** 2 for edge in edges))) / 2
+    longest = sorted(found, key=lambda corners: -max(_sides(corners)))[:5]
 
-    def _recognise(
-        self, pixels: NDArray[np.uint8], found: Sequence[Corners]
-    ) -> Iterator[tuple[str, tuple[float, ...]]]:
-        for corners in found:
-            running.pause()
-            read = self._engine.recognize_txt([_straightened(pixels, corners)])
-            text, details = read.txts[0], read.word_results[0]
-            stray = {at for gap in _STRAY_SPACES.finditer(text) for at in range(*gap.span())}
-            kept = [at for at in range(len(text)) if at not in stray]
-            yield "".join(text[at] for at in kept), tuple(details.confs[at] for at in kept)
+    def certainty(direction: float) -> list[float]:
+        lines = (read(_from_start(corners, direction)) for corners in longest)
+        return [each for _, certainties in lines for each in certainties or [0]]
+
+    upright = certainty(angle)
+    # Upside down, the model reads fewer characters, and is less sure of them.
+    is_upright = np.mean(upright) > _UPRIGHT or sum(upright) >= sum(certainty(angle + math.pi))
+    return angle if is_upright else angle + math.pi
 
 
 def _sides(corners: Corners) -> tuple[float, float]:
