@@ -59,7 +59,9 @@ class Bench:
     def __init__(self, given: argparse.Namespace, folder: Path) -> None:
         self.given, self.folder, self.arbiter = given, folder, Arbiter()
         self.rows = {kind: self._rows(kind) for kind in ("receipts", "calls", "scenes")}
-        self.arbiter.warm()
+        if "interfaces" in given.only:  # Two processes with every model may not fit in memory.
+            self.race("receipts", {"command line, cold": self.command}, 2)
+        print(f"loading every model: {seconds(self.arbiter.warm):.0f} s", flush=True)
         for rows in self.rows.values():
             self.check(next(rows))
         self.memory("with every default model loaded")
@@ -72,6 +74,17 @@ class Bench:
     def check(self, row: Row) -> object:
         """Check one record."""
         return self.arbiter.check(row["media"], Context(row["context"], "tool:record"))
+
+    def command(self, row: Row) -> object:
+        """Check one record in a new process."""
+        (path := self.folder / "record.txt").write_text(row["context"])
+        program = Path(sys.executable).with_name("arbiter")
+        done = subprocess.run(
+            [program, "check", row["media"], "--context", path], capture_output=True, check=False
+        )
+        if not done.stdout:
+            raise SystemExit(done.stderr.decode())
+        return done
 
     def memory(self, when: str) -> None:
         """Print what the process holds."""
@@ -167,15 +180,6 @@ class Bench:
             content = [{"type": "image_url", "image_url": {"url": address(row)}}, row["context"]]
             return agent.invoke({"messages": [{"role": "user", "content": content}]})
 
-        def command(row: Row) -> object:
-            (path := self.folder / "record.txt").write_text(row["context"])
-            program = Path(sys.executable).with_name("arbiter")
-            return subprocess.run(
-                [program, "check", row["media"], "--context", path],
-                capture_output=True,
-                check=False,
-            )
-
         self.race("receipts", {"middleware": middleware})
         with serving(create_app(ServerSettings())) as url:
 
@@ -189,7 +193,6 @@ class Bench:
                 ).raise_for_status()
 
             self.race("receipts", {"gateway": post})
-        self.race("receipts", {"command line, cold": command}, 1)
 
     def prompt(self) -> None:
         """What a system prompt of 7 kB adds, the first time and afterwards."""
@@ -253,6 +256,7 @@ def main() -> None:
     parser.add_argument("--whisper", default="small")
     parser.add_argument("--llama")
     given = parser.parse_args()
+    given.only = given.only or parts
     memory.configure()  # As `arbiter serve` does.
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(
@@ -260,7 +264,7 @@ def main() -> None:
             ARBITER_API_KEY=KEY,
         )
         bench = Bench(given, Path(folder))
-        for part in given.only or parts:
+        for part in given.only:
             getattr(bench, part)()
         bench.arbiter.close()
 
