@@ -51,6 +51,15 @@ def days_in(text: str) -> Iterator[tuple[re.Match[str], frozenset[Day]]]:
                 yield found, days
 
 
+def days_without_year(text: str) -> frozenset[Day]:
+    """Return the days that a text such as "4/14" would mean. It may as well be a fraction."""
+    if not re.fullmatch(r"\d\d?/\d\d?", text):
+        return frozenset()
+    own = set(map(int, text.split("/")))
+    days = _numeric(f"{text}/2000")  # A leap year.
+    return frozenset(day._replace(year=None) for day in days if {day.month, day.day} == own)
+
+
 def times_in(text: str) -> Iterator[tuple[re.Match[str], frozenset[int]]]:
     """Yield each time of day in a text, with every minute of the day that it may mean."""
     for found in _TIME.finditer(text):

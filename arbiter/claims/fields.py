@@ -7,6 +7,7 @@ from functools import cached_property
 
 from text_to_num import alpha2digit
 
+from arbiter.claims.dates import days_without_year
 from arbiter.claims.figures import Figure, figures_in
 from arbiter.claims.statement import WITHDRAWN, Statement
 from arbiter.claims.values import mentions, same_answer
@@ -31,10 +32,15 @@ class Field:
     """The prose that it stands in, if a model had to name it."""
     item: str | None = None
     """The thing that it describes, in a list of several."""
+    is_day: bool = False
+    """Whether a value such as "4/14" is a date, which only its context shows."""
 
     @cached_property
     def figure(self) -> Figure | None:
         """The value in typed form, if it is one figure with at most a unit or a time beside it."""
+        if self.is_day:
+            readings = days_without_year(self.value)
+            return Figure(kind="date", start=0, text=self.value, readings=readings)
         first, *more = figures_in(self.value) or (None,)
         if first is None or (more and [f.kind for f in (first, *more)] != ["date", "time"]):
             return None

@@ -72,6 +72,8 @@ class Figure:
             return is_as_exact and any(
                 dates.same_day(a, b) for a in self.readings for b in other.readings
             )
+        if {self.kind, other.kind} == {"code", "date"}:  # "4/14" is either.
+            return self.text == other.text
         if {self.kind, other.kind} == {"code", "number"}:
             is_amount = self.is_amount or other.is_amount
             return not is_amount and squeezed(self.text) == squeezed(other.text)

@@ -1,7 +1,11 @@
 """The fields of any statement. A model names the values that stand in prose."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from babel.dates import get_month_names
+
+from arbiter.claims.dates import days_without_year
 from arbiter.claims.fields import Field, loose_values, named_fields
 from arbiter.claims.figures import figures_in
 from arbiter.claims.statement import Statement
@@ -9,8 +13,13 @@ from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.language.reading import AnswerReader
 from arbiter.witnesses.scores import log_odds
 
-_DENIED, _PLAINLY = 1.0, 2.0  # Log-odds.
+_DENIED, _PLAINLY, _NO_MONEY = 1.0, 2.0, -2.0  # Log-odds.
 _ANOTHER = -1.5  # A log-probability.
+_NUMBERS = {
+    "money": "an amount of money",
+    "count": "a number of people or things",
+    "code": "an account or reference number",
+}
 
 
 def fields_of(language: Language, statements: Sequence[Statement]) -> list[list[Field]]:
@@ -20,12 +29,42 @@ def fields_of(language: Language, statements: Sequence[Statement]) -> list[list[
         ("", []) if fields else loose_values(statement.wording)
         for statement, fields in zip(statements, given, strict=True)
     ]
-    asked = [f"{sentence}\t{value}" for sentence, values in loose for value in values]
-    names = iter(language.rewrite("name", asked))
-    return [
-        fields or [Field(next(names).strip(".") or "value", value, sentence) for value in values]
-        for fields, (sentence, values) in zip(given, loose, strict=True)
+    fields = [
+        own or [Field("", value, sentence) for value in values]
+        for own, (sentence, values) in zip(given, loose, strict=True)
     ]
+    fields = [
+        [_dated(language, field, statement.wording) for field in own]
+        for own, statement in zip(fields, statements, strict=True)
+    ]
+    unnamed = [field for own in fields for field in own if field.sentence]
+    names = iter(language.rewrite("name", list(map(_to_name, unnamed))))
+    return [
+        [replace(f, name=next(names).strip(".") or "value") if f.sentence else f for f in own]
+        for own in fields
+    ]
+
+
+def _dated(language: Language, field: Field, text: str) -> Field:
+    if not days_without_year(field.value):
+        return field
+    (scores,) = language.label("slashed", [f"{text}\t{field.value}"])
+    return replace(field, is_day=log_odds(scores, "date") > 0)
+
+
+def _to_name(field: Field) -> str:
+    """The model names a date better once it looks like one."""
+    spelt = field.value
+    if field.is_day:
+        _, month, day = min(days_without_year(field.value))
+        spelt = f"{day} {get_month_names(locale='en')[month or 1]}"
+    return f"{(field.sentence or '').replace(field.value, spelt)}\t{spelt}"
+
+
+def may_be_money(language: Language, field: Field) -> bool:
+    """Tell whether a whole number in prose, with no currency, could be an amount."""
+    asked = f'"{field.sentence}"\nIn this text, what is "{field.value}"?'
+    return log_odds(language.choose([asked], _NUMBERS)[0], "money") > _NO_MONEY
 
 
 def is_asserted(language: Language, field: Field) -> bool:

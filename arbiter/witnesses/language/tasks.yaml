@@ -373,6 +373,23 @@ name:
     "The repair by Hale Motors was roughly $400.\tHale Motors": seller
     "It left the depot on Jan 5 and I hope to fit it on Jan 20.\tJan 20": planned date
     "It left the depot on Jan 5 and I hope to fit it on Jan 20.\tJan 5": shipping date
+slashed:
+  instruction: |
+    Each text holds two numbers with a slash between them. Are they a date (a day and a month), or something other: a fraction, a size, a score, a page or an address?
+  field: 'In this text, "{}" is:'
+  examples:
+    "picked up toner at the mall 3/9, $61\t3/9": date
+    "needs a 3/8 drill bit\t3/8": other
+    "about 2/3 of the roof is gone\t2/3": other
+    "appt moved to 11/2\t11/2": date
+    "survey score: 4/5\t4/5": other
+    "shipped: 7/12\t7/12": date
+    "sheet 1/3 is missing\t1/3": other
+    "6/1 team dinner, 88.00\t6/1": date
+    "tow truck came to the depot 1/4\t1/4": date
+    "valid thru: 09/27\t09/27": other
+    "lives at 4/12 Grove Road\t4/12": other
+    "window smashed overnight 10/4, police told\t10/4": date
 amount:
   instruction: |
     Each text is the label of an amount on a receipt, an invoice or an expense record, in any language. Which amount is it?

@@ -13,7 +13,7 @@ from arbiter.claims.sentences import clauses
 from arbiter.claims.statement import Statement
 from arbiter.evidence import leaning
 from arbiter.witnesses.language.interface import Language
-from arbiter.witnesses.language.naming import fields_of, is_asserted, is_plainly_named
+from arbiter.witnesses.language.naming import fields_of, is_asserted, is_plainly_named, may_be_money
 from arbiter.witnesses.language.reading import AnswerReader
 from arbiter.witnesses.posed import Posed, whether, yes_by
 from arbiter.witnesses.print import wording
@@ -107,6 +107,9 @@ class Print:
         # A date that is printed is likelier to have been misnamed than misplaced.
         is_printed_date = figure and figure.kind == "date" and reading.is_misplaced
         if is_printed_date and not is_plainly_named(self._language, field):
+            return False
+        is_bare = figure and not figure.is_amount and rival and rival.is_amount
+        if is_bare and not may_be_money(self._language, field):
             return False
         if item := field.name.partition(" of ")[2]:
             # The model that names a list's values often slips to the neighbouring item.

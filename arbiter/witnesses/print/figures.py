@@ -59,7 +59,7 @@ def check_figure(language: Language, document: Document, field: Field, claimed: 
 def _is_misplaced(role: Role, own: Entry, rival: Entry) -> bool:
     fits = role.fits
     if role.is_sorted:
-        return fits[own] < _AS_GOOD * fits[rival]
+        return fits[own] < fits[rival] * (_FITS_WELL if rival in role.namesakes else _AS_GOOD)
     # A price may be the unit's or the line's, and a heading seldom settles which.
     if own.row is rival.row:
         return not own.figure.is_amount and fits[rival] > max(_FITS_PLAINLY, fits[own] + 0.05)

@@ -57,6 +57,8 @@ class Role:
         """Whether it is of a kind that the labels are sorted into."""
         entries = [e for e in document.entries if _is_of_type(e.figure, like, self._task)]
         namesakes = [e for e in entries if e.label.casefold() == field.name.casefold()]
+        self.namesakes = [] if self.kind == "total" else namesakes
+        """The figures under the field's very name. "Total" is often on a sum before tax."""
         if not self.is_printed:  # Unless the document has a field of that very name.
             self.fits = dict.fromkeys(namesakes, 1.0)
         elif is_line:
@@ -68,8 +70,9 @@ class Role:
             )
             if self.is_sorted:
                 self.fits = self._by_kind(own, _worth_sorting(entries, likeness, like))
-                if self.kind != "total":  # The label "Total" is often on a sum before tax.
-                    self.fits |= dict.fromkeys(namesakes, 1.0)
+                self.fits |= dict.fromkeys(self.namesakes, 1.0)
+                for entry in _dates_of_lines(list(self.fits)):
+                    self.fits[entry] /= 2
 
     def _likeness(self, name: str, labels: Sequence[str]) -> list[float]:
         if not labels:
@@ -128,13 +131,14 @@ class Role:
                 found["issued"] = max(
                     found["issued"], is_only * (1 - found["due"] - found["expiry"])
                 )
-        sorted_share = sum(own[kind] for kind in _STANDS_FOR)
+        # Squared, since a field's second meaning would otherwise excuse a figure in that role.
+        meant = {kind: own[kind] ** 2 for kind in _STANDS_FOR}
         return {
             entry: sum(
-                own[kind] * min(1, sum(weight * found[label] for label, weight in labels.items()))
+                meant[kind] * min(1, sum(weight * found[label] for label, weight in labels.items()))
                 for kind, labels in _STANDS_FOR.items()
             )
-            / sorted_share
+            / sum(meant.values())
             for entry, found in kinds.items()
         } | {entry: 0.0 for entry in entries if entry not in kinds}
 
@@ -175,7 +179,8 @@ def _is_of_type(printed: Figure, like: Figure, task: str) -> bool:
         )
     if task == "amount":
         return printed.is_amount or (printed.kind == "number" and printed.matches(like))
-    return printed.kind == like.kind and (printed.names_a_day or not like.names_a_day)
+    is_alike = printed.kind == like.kind and (printed.names_a_day or not like.names_a_day)
+    return is_alike or printed.matches(like)
 
 
 def _worth_sorting(
@@ -190,6 +195,15 @@ def _worth_sorting(
         *(e.label for e in (*largest, *own, *entries[-8:])),
     }
     return [entry for entry in entries if entry.label in labels]
+
+
+def _dates_of_lines(entries: Sequence[Entry]) -> list[Entry]:
+    """Return the dates in columns that hold several, none of which is the document's own."""
+    dates = [entry for entry in entries if entry.figure.kind == "date" and entry.heading]
+    days: defaultdict[str, set[object]] = defaultdict(set)
+    for entry in dates:
+        days[entry.heading].add(entry.figure.readings)
+    return [entry for entry in dates if len(days[entry.heading]) > 1]
 
 
 def _amount(entry: Entry) -> Decimal:

@@ -22,7 +22,7 @@ from arbiter.witnesses.speech.transcripts import Transcriber, Turn
 READ_AT_ONCE = 1100
 """Characters of a call that the reader follows well."""
 
-_SOUNDS_ALIKE = 80  # Out of 100.
+SOUNDS_ALIKE = 80  # Out of 100.
 _DROWNED_DECIBELS = 12
 _AROUND = 8000  # Samples of the pause on each side of a turn.
 _MUMBLED, _DOUBTED = -0.7, -0.9  # Log-probabilities: a turn's mean, and a word's.
@@ -85,7 +85,7 @@ class Call:
         """Return the channel that a turn is on."""
         return self._recordings[turn.digest, turn.channel]
 
-    def mentions_of(self, name: str, least: float = _SOUNDS_ALIKE) -> list[Mention]:
+    def mentions_of(self, name: str, least: float = SOUNDS_ALIKE) -> list[Mention]:
         """Return where some words were said, or words that sound like them."""
         size, found = len(name.split()), []
         originals = ((at, self.as_spoken(at)) for at in range(len(self.lines)))

@@ -87,6 +87,7 @@ class Spoken:
 
     def _by_meaning(self, claim: str, heard: dict[Field, Hearing]) -> Posed:
         call, hypothesis = self._call, self._as_sentence(claim)
+        name = "" if hypothesis == claim else claim.rpartition(": ")[0]
         likeness, near = zip(*call.nearest(claim), strict=True)
         for field, each in heard.items():  # The reader takes another spelling for another value.
             if each.said and not (field.figure and field.figure.kind == "number"):
@@ -101,10 +102,9 @@ class Spoken:
             account = call.account(yes_by(-CLEAR), [later])
             return Posed(question=whether(claim), testimony=account, role="speech")
         said = call.text(sorted(near[:3]))
-        if (
-            entailed < 0
-            and not call.foreign_language
-            and (pair := rival_words(self._language, premises[0], said, hypothesis, entailed))
+        may_differ = entailed < 0 and not call.foreign_language
+        if may_differ and (
+            pair := rival_words(self._language, premises[0], said, hypothesis, entailed, name)
         ):
             field, places = Field("word", pair[0]), call.mentions_of(pair[1], 100)
             if places and (rival := self._values.by_sound(field, places[-1]).rival):

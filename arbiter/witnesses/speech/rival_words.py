@@ -7,20 +7,27 @@ import numpy as np
 from arbiter.claims.values import mentions, numbers_in
 from arbiter.witnesses.language.interface import Language
 from arbiter.witnesses.scores import log_odds
+from arbiter.witnesses.speech.call import SOUNDS_ALIKE, sounds_alike
 
 _TRIED = 3
 _SAME_KIND = 0.42  # The cosine from which a spoken phrase is an alternative to a written one.
+_MISHEARD = 0.5  # The cosine that a like sound counts as.
 _FITS, _GAINS = 0.5, 1.5  # Log-odds.
 
 
 def rival_words(
-    language: Language, premise: str, said: str, claim: str, entailed: float
+    language: Language, premise: str, said: str, claim: str, entailed: float, name: str
 ) -> tuple[str, str] | None:
-    """Return words of the claim's, and those that were `said` and would make it true instead."""
-    own, spoken = _phrases(claim, premise), _phrases(said, claim)
+    """Return words of the claim's, and those that were `said` and would make it true instead.
+
+    With another `name`, a field would be another field, so those words have no rivals.
+    """
+    own, spoken = _phrases(claim, f"{premise} {name}"), _phrases(said, claim)
     if not own or not spoken:
         return None
-    likeness = language.embedder.similarity(own, spoken)
+    # A word that only sounds like the claim's may have been misheard, which the sound will tell.
+    by_ear = np.array([[sounds_alike(a, b) >= SOUNDS_ALIKE for b in spoken] for a in own])
+    likeness = np.maximum(language.embedder.similarity(own, spoken), by_ear * _MISHEARD)
     pairs = sorted(
         (-likeness[row, column], own[row], spoken[column])
         for row, column in np.argwhere(likeness > _SAME_KIND).tolist()
