@@ -1,6 +1,7 @@
 """Time whole records through each interface, beside the fastest programs that only read the media.
 
-    python -m benchmarks.records CASES [--only PART]... [--whisper FOLDER] [--llama URL]
+    python -m benchmarks.records CASES [--only PART]... [--rounds N]
+        [--whisper FOLDER] [--llama URL]
 
 CASES is a folder with receipts.jsonl, calls.jsonl and scenes.jsonl. `--whisper` is the policy's
 speech model in CTranslate2's form, for faster-whisper, and `--llama` is a llama.cpp server that
@@ -10,6 +11,7 @@ has the policy's image model. Every timed medium and record is new to Arbiter.
 import argparse
 import base64
 import json
+import math
 import mimetypes
 import os
 import statistics
@@ -49,7 +51,6 @@ from arbiter_langchain import ArbiterMiddleware
 from benchmarks.baselines import Row, plain_image_call, seconds
 from tests.servers import KEY, serving
 
-ROUNDS = 4
 PROMPTS = sorted(Path(__file__).with_name("prompts").glob("*.md"))
 
 
@@ -60,7 +61,7 @@ class Bench:
         self.given, self.folder, self.arbiter = given, folder, Arbiter()
         self.rows = {kind: self._rows(kind) for kind in ("receipts", "calls", "scenes")}
         if "interfaces" in given.only:  # Two processes with every model may not fit in memory.
-            self.race("receipts", {"command line, cold": self.command}, 2)
+            self.race("receipts", {"command line, cold": self.command}, 0.25)
         print(f"loading every model: {seconds(self.arbiter.warm):.0f} s", flush=True)
         for rows in self.rows.values():
             self.check(next(rows))
@@ -92,9 +93,10 @@ class Bench:
         print(f"memory {when}: {pages * os.sysconf('SC_PAGE_SIZE') / 1e9:.1f} GB", flush=True)
 
     def race(
-        self, kind: str, contenders: dict[str, Callable[[Row], object]], rounds: int = ROUNDS
+        self, kind: str, contenders: dict[str, Callable[[Row], object]], share: float = 1
     ) -> None:
-        """Print each contender's mean on the same new media."""
+        """Print each contender's mean on the same new media, over a share of the rounds."""
+        rounds = math.ceil(share * self.given.rounds)
         rows = [next(self.rows[kind]) for _ in range(rounds)]
         times = zip(
             *([seconds(work, row) for work in contenders.values()] for row in rows), strict=True
@@ -109,12 +111,15 @@ class Bench:
         """A receipt and its record."""
         ocr = RapidOCR(params={"Global.log_level": "error"})
         ocr(samples.receipt([("Tea", 3.2)]))
-        self.race("receipts", {"RapidOCR": lambda row: ocr(row["media"]), "check": self.check}, 8)
+        self.race("receipts", {"RapidOCR": lambda row: ocr(row["media"]), "check": self.check}, 2)
+
+    def tiled(self) -> None:
+        """The same, beside two passes at a resolution that can read the print."""
         plain_image_call(next(self.rows["scenes"]) | {"question": "What is it?", "choices": []}, "")
         self.race(
             "receipts",
             {"two passes": lambda row: two_passes(row, is_tiled=True), "check": self.check},
-            2,
+            0.25,
         )
 
     def calls(self) -> None:
@@ -161,14 +166,14 @@ class Bench:
         )
         contenders["question"] = lambda row: ask(row, "Is it daytime?")
         contenders["another question"] = lambda row: ask(row, "Is anybody sitting?")
-        self.race("scenes", contenders, 6)
+        self.race("scenes", contenders)
         others = self.rows["scenes"]
         five = {
             "note of five claims": lambda row: self.arbiter.check(
                 row["media"], [next(others)["context"] for _ in range(5)]
             )
         }
-        self.race("scenes", five, 3)
+        self.race("scenes", five, 0.5)
 
     def interfaces(self) -> None:
         """A receipt through the other ways in. The middleware's model answers at once."""
@@ -249,12 +254,13 @@ def two_passes(row: Row, *, is_tiled: bool = False) -> object:
 
 def main() -> None:
     """Print the figures."""
-    parts = ["prompt", "fairness", "photos", "receipts", "calls", "interfaces"]
+    parts = ["prompt", "fairness", "photos", "receipts", "tiled", "calls", "interfaces"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--whisper", default="small")
     parser.add_argument("--llama")
+    parser.add_argument("--rounds", type=int, default=4)
     given = parser.parse_args()
     given.only = given.only or parts
     memory.configure()  # As `arbiter serve` does.

@@ -90,6 +90,33 @@ def test_prose(arbiter, note, outcome):
     assert arbiter.check(pdf([RECEIPT]), note).outcome == outcome
 
 
+FOLIO = [
+    "Larchgate Hotel",
+    "Guests 2|Room 14",
+    "Date|Description|Amount",
+    "04/13/2026|Room|120.00",
+    "04/14/2026|Room|120.00",
+    "Previous balance|75.00",
+    "Amount due|$240.00",
+    "Paid 04/15/2026",
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("note", "is_disputed"),
+    [
+        ("Stayed at Larchgate Hotel, 2 of us.", False),
+        ('{"date": "2026-04-15"}', False),
+        ('{"amount_due": 75.0}', True),
+        ('{"date": "4/15"}', False),
+        ('{"date": "4/19"}', True),
+    ],
+)
+def test_a_count_a_lines_date_and_an_old_balance_keep_their_roles(arbiter, note, is_disputed):
+    assert arbiter.check(pdf([FOLIO]), note).outcome.is_conflict == is_disputed
+
+
 @pytest.mark.slow(after=1)
 @pytest.mark.parametrize(
     "spoil",
