@@ -24,25 +24,21 @@ _NUMBERS = {
 
 def fields_of(language: Language, statements: Sequence[Statement]) -> list[list[Field]]:
     """Return each statement's values, each with a name."""
-    given = [named_fields(statement) for statement in statements]
-    loose = [
-        ("", []) if fields else loose_values(statement.wording)
-        for statement, fields in zip(statements, given, strict=True)
-    ]
-    fields = [
-        own or [Field("", value, sentence) for value in values]
-        for own, (sentence, values) in zip(given, loose, strict=True)
-    ]
-    fields = [
-        [_dated(language, field, statement.wording) for field in own]
-        for own, statement in zip(fields, statements, strict=True)
-    ]
+    fields = [[_dated(language, f, s.wording) for f in _values_in(s)] for s in statements]
     unnamed = [field for own in fields for field in own if field.sentence]
     names = iter(language.rewrite("name", list(map(_to_name, unnamed))))
     return [
         [replace(f, name=next(names).strip(".") or "value") if f.sentence else f for f in own]
         for own in fields
     ]
+
+
+def _values_in(statement: Statement) -> list[Field]:
+    """Return a record's fields, or the values in prose, which have no names yet."""
+    if named := named_fields(statement):
+        return named
+    sentence, values = loose_values(statement.wording)
+    return [Field("", value, sentence) for value in values]
 
 
 def _dated(language: Language, field: Field, text: str) -> Field:
