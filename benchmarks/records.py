@@ -170,7 +170,7 @@ class Bench:
         others = self.rows["scenes"]
         five = {
             "note of five claims": lambda row: self.arbiter.check(
-                row["media"], [next(others)["context"] for _ in range(5)]
+                row["media"], " ".join(next(others)["context"] for _ in range(5))
             )
         }
         self.race("scenes", five, 0.5)

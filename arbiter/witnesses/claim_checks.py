@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from arbiter.case import Case
+from arbiter.claims.fields import named_fields
 from arbiter.claims.statement import Statement
 from arbiter.claims.values import YES_NO
 from arbiter.evidence import Evidence
@@ -54,6 +55,7 @@ class ClaimChecks:
         }
         settled = {claim: posed for claim, posed in by_value.items() if posed}
         done = {*settled, *self._for_print_alone([c for c in printed if c not in settled])}
+        done |= {*self._for_speech_alone(list(said))}
         rest = [each for each in readable if each not in done]
         # An argument may be taken from a request, so those sentences need not be reports.
         claims = rest if values else search.assertions(rest, has_words=self._has_words)
@@ -141,8 +143,18 @@ class ClaimChecks:
     def _for_print_alone(self, found: list[Found]) -> list[Found]:
         """Return the fields that nothing but the print could settle, which need no more sorting."""
         data = [] if self._case.recordings else [each for each in found if each.statement.is_datum]
-        topics = sorting.topics(self._language, [each.statement for each in data])
-        return [each for each, t in zip(data, topics, strict=True) if not is_near(t, "scene")]
+        worded = [each for each in data if not _is_only_figures(each.statement)]
+        topics = sorting.topics(self._language, [each.statement for each in worded])
+        visible = {each for each, t in zip(worded, topics, strict=True) if is_near(t, "scene")}
+        return [each for each in data if each not in visible]
+
+    def _for_speech_alone(self, found: list[Found]) -> list[Found]:
+        """Return the fields that nothing but a call's words could settle, likewise."""
+        return [
+            each
+            for each in ([] if self._case.pictures else found)
+            if _is_only_figures(each.statement) and not self._search.is_prompt(each.passage)
+        ]
 
     def _seen(self, claims: list[Found]) -> dict[Found, Posed]:
         """Put those of the claims that are about a scene to the pictures."""
@@ -195,3 +207,9 @@ class ClaimChecks:
 
 def _is_settled(posed: Posed) -> bool:
     return len(set(posed.testimony.support)) > 1
+
+
+def _is_only_figures(statement: Statement) -> bool:
+    """Tell whether a field is a date, a code or an amount. A plain number may count things."""
+    figures = [field.figure for field in named_fields(statement)] if statement.is_datum else []
+    return bool(figures) and all(f and (f.is_amount or f.kind in ("date", "code")) for f in figures)

@@ -11,6 +11,8 @@ from arbiter.witnesses.runtime import cpu_kernels, int8
 from tests.witnesses import tiny_models
 from tests.witnesses.test_shared_pass import CONTEXTS, QUESTION, each_miniature
 
+BLOCK = 32
+
 pytestmark = pytest.mark.skipif(
     not torch.cpu.get_capabilities().get("avx2"), reason="These kernels are for x86 with AVX2."
 )
@@ -35,8 +37,8 @@ def test_int8_stays_close_whatever_else_is_in_the_batch(
     seed, tokens, blocks, has_bias, size, outlier
 ):
     torch.manual_seed(seed)
-    exact = torch.nn.Linear(blocks * int8.BLOCK, 48, has_bias)
-    rounded = int8.Int8Linear(exact, int8.Rounder())
+    exact = torch.nn.Linear(blocks * BLOCK, 48, has_bias)
+    rounded = int8.Int8Linear(exact, int8.Rounder(BLOCK))
     hidden = torch.randn(2, tokens, exact.in_features)
     hidden[0] *= size
     hidden[..., 3] *= outlier
@@ -47,16 +49,16 @@ def test_int8_stays_close_whatever_else_is_in_the_batch(
 
 
 def test_the_largest_products_do_not_overflow():
-    exact = torch.nn.Linear(2 * int8.BLOCK, 16, bias=False)
+    exact = torch.nn.Linear(2 * BLOCK, 16, bias=False)
     # A lone channel turns into a block that is at its peak throughout.
     hidden = torch.zeros(1, exact.in_features)
-    hidden[:, :: int8.BLOCK] = 1
+    hidden[:, :: BLOCK] = 1
     exact.weight.copy_(hidden)
-    torch.testing.assert_close(int8.Int8Linear(exact, int8.Rounder())(hidden), exact(hidden))
+    torch.testing.assert_close(int8.Int8Linear(exact, int8.Rounder(BLOCK))(hidden), exact(hidden))
 
 
 def test_an_input_is_rounded_once_and_not_kept():
-    rounder, hidden = int8.Rounder(), torch.randn(3, int8.BLOCK)
+    rounder, hidden = int8.Rounder(BLOCK), torch.randn(3, BLOCK)
     rounded = rounder(hidden)
     assert rounder(hidden) is rounded
     del hidden
@@ -83,6 +85,6 @@ def test_tuning_changes_no_score_in_another_architecture(make, show, tmp_path):
 
 
 def test_tokens_that_are_multiplied_in_pieces_get_what_they_get_alone():
-    rounded = int8.Int8Linear(torch.nn.Linear(int8.BLOCK, 16), int8.Rounder())
-    hidden = torch.randn(3, 50, int8.BLOCK, generator=torch.Generator().manual_seed(0))
+    rounded = int8.Int8Linear(torch.nn.Linear(BLOCK, 16), int8.Rounder(BLOCK))
+    hidden = torch.randn(3, 50, BLOCK, generator=torch.Generator().manual_seed(0))
     torch.testing.assert_close(rounded(hidden), torch.stack([rounded(row) for row in hidden]))

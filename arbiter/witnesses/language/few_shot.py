@@ -20,7 +20,7 @@ from arbiter.witnesses.multimodal.shared_pass import (
     greedy_replies,
     score_continuations,
 )
-from arbiter.witnesses.runtime import cpu_kernels, revisions, running
+from arbiter.witnesses.runtime import revisions, running, text_models
 from arbiter.witnesses.runtime.memo import Memo, by_length
 from arbiter.witnesses.scores import log_softmax
 
@@ -57,9 +57,10 @@ class FewShotModel:
 
     def __init__(self, name: str) -> None:
         self._tokenizer = running.load(AutoTokenizer, name)
-        self._model = cpu_kernels.tune(running.load_weights(AutoModelForCausalLM, name))
+        self._name = name
+        self._model = text_models.load(AutoModelForCausalLM, name)
         self._prefix = cache(self._examples)
-        identity = f"{revisions.revision(name)} {self._model.dtype} {self._model.device.type}"
+        identity = f"{revisions.revision(name)} {running.precision()} {self._model.device.type}"
         self._saved = SavedExamples(identity, self._model.device)
         self._labels = Memo[tuple[str, str], dict[str, float]](32_768)
         self._lines = Memo[tuple[str, str], str](4096)
@@ -109,8 +110,12 @@ class FewShotModel:
         return Prefix(frame, self._saved.get(task, tokens, lambda: self._encode(frame)))
 
     def _encode(self, frame: Frame) -> Layers:
-        layers = encode_prefix(self._model, frame).layers or []
-        if self._model.dtype != torch.float32:
+        """Examples that were encoded in int8 would double its effect on every score."""
+        model = self._model
+        if text_models.is_rounded(self._name):
+            model = text_models.load_unrounded(AutoModelForCausalLM, self._name)
+        layers = encode_prefix(model, frame).layers or []
+        if running.precision() != torch.float32:
             return layers
         # In float32 the tasks' examples would take 3 GB. A pass widens them as it copies them.
         return [(keys.half(), values.half()) for keys, values in layers]

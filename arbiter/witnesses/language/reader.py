@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from arbiter.errors import ModelError
-from arbiter.witnesses.runtime import cpu_kernels, running
+from arbiter.witnesses.runtime import running, text_models
 from arbiter.witnesses.runtime.memo import Memo, by_length
 
 type Prompt = tuple[str, tuple[str, ...]]
@@ -34,7 +34,7 @@ class Reader:
 
     def __init__(self, name: str) -> None:
         self._tokenizer = running.load(AutoTokenizer, name)
-        self._model = cpu_kernels.tune(running.load_weights(AutoModelForSeq2SeqLM, name))
+        self._model = text_models.load(AutoModelForSeq2SeqLM, name)
         if "relative_attention_num_buckets" not in self._model.config.to_dict():
             raise ModelError(f"The reader {name!r} must be a T5 model, such as flan-t5.")
         self._scores = Memo[Prompt, list[float]](4096)

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from greenlet import getcurrent
 from numpy.typing import NDArray
-from transformers import DynamicCache
+from transformers import DynamicCache, DynamicLayer
 
 from arbiter.witnesses.multimodal.framing import Frame, model_inputs
 from arbiter.witnesses.runtime import running
@@ -112,6 +112,32 @@ def _only_for(model: Any, rows: list[int]) -> Iterator[None]:
         yield
 
 
+class _AfterPrefix(DynamicLayer):
+    """A layer's cache that keeps only what follows the prefix.
+
+    The two are joined for one layer at a time, so the copy stays in the processor's cache.
+    """
+
+    def __init__(self, keys: torch.Tensor, values: torch.Tensor) -> None:
+        super().__init__()
+        self._prefix = keys, values
+
+    def update(self, *given: Any, **named: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        keys, values = map(_joined, self._prefix, super().update(*given, **named))
+        return keys, values
+
+    def get_seq_length(self) -> int:
+        return self._prefix[0].shape[2] + super().get_seq_length()
+
+
+def _joined(prefix: torch.Tensor, own: torch.Tensor) -> torch.Tensor:
+    """`torch.cat` would copy a prefix of a narrower type twice."""
+    batch, heads, length, width = prefix.shape
+    whole = own.new_empty(batch, heads, length + own.shape[2], width)
+    whole[:, :, :length], whole[:, :, length:] = prefix, own
+    return whole
+
+
 class TokenTree:
     """The text that follows one prefix."""
 
@@ -124,11 +150,7 @@ class TokenTree:
         self._unrun: dict[tuple[int, int], int] = {}
         self._sees: list[NDArray[np.bool_]] = []
         self._cache = DynamicCache()
-        for index, (keys, values) in enumerate(prefix.layers or ()):
-            # An update copies what it is given, and the pass will copy it anyway.
-            self._cache.update(keys[:, :, :0], values[:, :, :0], index)
-            layer: Any = self._cache.layers[index]
-            layer.keys, layer.values = keys, values
+        self._cache.layers += [_AfterPrefix(*layer) for layer in prefix.layers or ()]
 
     def grow(self, parent: int, tokens: Sequence[int]) -> list[int]:
         """Add a path below `parent`, merged with others not yet run, and return its nodes."""

@@ -16,6 +16,7 @@ from rapidocr import RapidOCR
 
 from arbiter.case import Picture
 from arbiter.decision import Box
+from arbiter.witnesses.print.detection import Detector
 from arbiter.witnesses.runtime import running
 from arbiter.witnesses.runtime.memo import Memo
 
@@ -71,6 +72,7 @@ class Ocr:
 
     def __init__(self) -> None:
         self._engine: Any = RapidOCR(params=_SETTINGS)
+        self._detector = Detector(self._engine.cfg)
         self._read = Memo[object, tuple[Phrase, ...]](512)
 
     def phrases(self, picture: Picture) -> tuple[Phrase, ...]:
@@ -114,15 +116,11 @@ class Ocr:
             part = pixels[start : start + tile] if axis else pixels[:, start : start + tile]
             first = start + _OVERLAP / 2 if start else 0
             last = start + tile - _OVERLAP / 2 if start + tile < length else length
-            for corners in self._detect(part):
+            for corners in self._detector.lines(part):
                 corners[:, axis] += start
                 if first <= corners[:, axis].mean() < last:
                     found.append(corners * enlarged)
         return found
-
-    def _detect(self, pixels: NDArray[np.uint8]) -> list[Corners]:
-        boxes = self._engine(np.ascontiguousarray(pixels), use_cls=False, use_rec=False).boxes
-        return [] if boxes is None else list(np.asarray(boxes, np.float32))
 
     def _recognise(self, pixels: NDArray[np.uint8], corners: Corners) -> _Line:
         running.pause()

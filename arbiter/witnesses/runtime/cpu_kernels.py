@@ -24,8 +24,9 @@ _FUSABLE = {
     "LlamaMLP": ("gate_proj", "act_fn"),
     "T5DenseGatedActDense": ("wi_0", "act"),
 }
-# Blocks whose scores int8 moves no further than bfloat16 does. The language model's are not such.
-_ROUNDABLE = ("Idefics3Encoder", "SmolVLMEncoder", "T5Stack")
+# Stacks whose accuracy has been measured in int8, each with the channels that it turns together.
+# Whisper's transcripts and the image model's answers suffer from it, so those stay as they are.
+_ROUNDABLE = {"Idefics3Encoder": 32, "SmolVLMEncoder": 32, "T5Stack": 32, "LlamaForCausalLM": 128}
 _ACTIVATIONS = {
     "GELUTanh": ("gelu", "tanh"),
     "NewGELUActivation": ("gelu", "tanh"),
@@ -39,9 +40,6 @@ def tune(model: Any) -> Any:
         for step in steps.values():
             step(model)
         _split_tiles(model)
-        # While any weight still points into the checkpoint's file, all of it stays in memory.
-        for parameter in model.parameters():
-            parameter.data = parameter.data.clone()
         memory.return_free_memory()
     return model
 
@@ -49,23 +47,33 @@ def tune(model: Any) -> Any:
 @cache
 def arithmetic() -> str:
     """Return the number format and the device, on which scores depend a little."""
-    device, name = running.device().type, str(running.precision()).removeprefix("torch.")
-    rounds = device == "cpu" and name == "float32" and torch.cpu.get_capabilities().get("avx2")
-    return f"{name}{' with int8' if rounds and not is_brief() else ''} on {device}"
+    name = str(running.precision()).removeprefix("torch.")
+    return f"{name}{' with int8' * has_int8()} on {running.device().type}"
 
 
 def steps_for(model: Any) -> dict[str, Callable[[Any], None]]:
     """Return the tuning steps that suit the model's device and precision, by name."""
-    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    if model.device.type != "cpu" or not has_onednn:
+    if model.device.type != "cpu" or not _has_onednn():
         return {}
     packing = {"prepacked weights": _pack_linears, "fused activations": _fuse_activations}
     if model.dtype == torch.bfloat16:
         return packing | {"bfloat16 attention": _swap_attention}
     if torch.cpu.get_capabilities().get("avx2"):
-        rounding = {"int8 products": _round_linears}
+        rounding = {"int8 products": round_linears}
         return rounding | packing | {"prepacked output layer": _pack_output_layer}
     return {}
+
+
+def _has_onednn() -> bool:
+    return bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+
+
+def has_int8() -> bool:
+    """Tell whether some layers multiply in int8 in this process."""
+    is_x86 = running.device().type == "cpu" and torch.cpu.get_capabilities().get("avx2")
+    # Rounding takes longer than one decision in bfloat16 does.
+    is_worth_it = not is_brief() or running.precision() == torch.float32
+    return bool(is_x86 and is_worth_it and _has_onednn())
 
 
 class _PackedLinear(torch.nn.Module):
@@ -110,8 +118,7 @@ def _replace_linears(
 
 
 def _pack_linears(model: Any) -> None:
-    stacks = [layers for layers in model.modules() if isinstance(layers, torch.nn.ModuleList)]
-    dtype = model.dtype
+    stacks, dtype = _stacks(model), model.dtype
     _replace_linears(
         model, stacks, lambda layer: _PackedLinear(layer) if layer.weight.dtype == dtype else layer
     )
@@ -123,14 +130,19 @@ def _pack_output_layer(model: Any) -> None:
         model.set_output_embeddings(_PackedLinear(head))
 
 
-def _round_linears(model: torch.nn.Module) -> None:
-    stacks = [module for module in model.modules() if type(module).__name__ in _ROUNDABLE]
-    rounder = int8.Rounder()
-    _replace_linears(
-        model,
-        stacks,
-        lambda layer: layer if layer.in_features % int8.BLOCK else int8.Int8Linear(layer, rounder),
-    )
+def round_linears(model: torch.nn.Module) -> None:
+    """Have those stacks of a model that can bear it multiply in int8."""
+    for part in list(model.modules()):
+        if block := _ROUNDABLE.get(type(part).__name__):
+            _replace_linears(model, _stacks(part), partial(_rounded, int8.Rounder(block)))
+
+
+def _rounded(rounder: int8.Rounder, layer: torch.nn.Linear) -> torch.nn.Module:
+    return layer if layer.in_features % rounder.block else int8.Int8Linear(layer, rounder)
+
+
+def _stacks(model: torch.nn.Module) -> list[torch.nn.Module]:
+    return [layers for layers in model.modules() if isinstance(layers, torch.nn.ModuleList)]
 
 
 def _fuse_activations(model: torch.nn.Module) -> None:

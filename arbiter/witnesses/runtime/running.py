@@ -117,7 +117,9 @@ def load(loader: Any, name: str, **options: Any) -> Any:
         raise ModelError(f"The model {name!r} cannot be loaded: {cause}") from error
 
 
-def load_weights(loader: Any, name: str, dtype: torch.dtype | None = None, **options: Any) -> Any:
+def load_weights(
+    loader: Any, name: str, dtype: torch.dtype | str | None = None, **options: Any
+) -> Any:
     """Load a model for inference on this machine's best device."""
     if lifetime.is_ours():
         memory.configure()

@@ -1,7 +1,7 @@
 """Claims about a scene, each put to the image model whole."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -56,7 +56,7 @@ class Scene:
             )
         ]
         self._odds([form for claim, question, _ in tests for form in _forms(claim, question)])
-        found = (self._weigh(*test) for test in tests)
+        found = self._weigh(tests)
         results = []
         for claim, posed in zip(claims, found, strict=True):
             is_denied = YES_NO[best(posed.testimony.support)] != posed.claimed
@@ -75,16 +75,28 @@ class Scene:
             return False
         return self._odds([yes_or_no(f"Is there {thing} in the picture?")])[0] < 0
 
-    def _weigh(self, claim: str, question: str, answer: str) -> Posed:
+    def _weigh(self, tests: Sequence[tuple[str, str, str]]) -> Iterator[Posed]:
+        """Weigh each claim, given with its question and its answer."""
+        odds = {test: self._looks_true(*test) for test in tests}
+        doubted = [test for test in odds if odds[test] < _PLAINLY_TRUE]
+        if doubted and (description := self._description):
+            found = self._language.entailment([(description, claim) for claim, _, _ in doubted])
+            for test, scores in zip(doubted, found, strict=True):
+                # A description seldom says what is absent, so it counts for less against a denial.
+                weight = _DESCRIPTION_WEIGHT / (1 if test[2] == "yes" else 3)
+                odds[test] -= weight * log_odds(scores, "contradicted")
+        for test in tests:
+            yield self._posed(*test, odds[test], self._description if test in doubted else None)
+
+    def _looks_true(self, claim: str, question: str, answer: str) -> float:
         *asked, whole = self._odds(_forms(claim, question))
         # The model agrees with a denial whatever the picture shows, so only its question counts.
-        odds = -float(np.mean(asked)) if answer == "no" else float(np.mean([*asked, whole]))
-        description = self._description if odds < _PLAINLY_TRUE else None
-        if description:
-            (scores,) = self._language.entailment([(description, claim)])
-            # A description seldom says what is absent, so it counts for less against a denial.
-            weight = _DESCRIPTION_WEIGHT / (1 if answer == "yes" else 3)
-            odds -= weight * log_odds(scores, "contradicted")
+        return -float(np.mean(asked)) if answer == "no" else float(np.mean([*asked, whole]))
+
+    def _posed(
+        self, claim: str, question: str, answer: str, odds: float, description: str | None
+    ) -> Posed:
+        whole = self._odds(_forms(claim, question))[-1]
         support = yes_by(odds - _EAGERNESS if answer == "yes" else -odds)
         shown = YES_NO[best(support)]
         observed = " ".join(filter(None, [question, f"{shown.capitalize()}.", description]))
