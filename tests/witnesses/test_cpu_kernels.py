@@ -52,7 +52,7 @@ def test_the_largest_products_do_not_overflow():
     exact = torch.nn.Linear(2 * BLOCK, 16, bias=False)
     # A lone channel turns into a block that is at its peak throughout.
     hidden = torch.zeros(1, exact.in_features)
-    hidden[:, :: BLOCK] = 1
+    hidden[:, ::BLOCK] = 1
     exact.weight.copy_(hidden)
     torch.testing.assert_close(int8.Int8Linear(exact, int8.Rounder(BLOCK))(hidden), exact(hidden))
 

@@ -3,12 +3,15 @@
 import base64
 import json
 
+import numpy as np
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from PIL import Image, ImageEnhance
+from rapidocr import RapidOCR
 
 from arbiter import samples
 from arbiter.claims.fields import Field
+from arbiter.witnesses.print.detection import Detector
 from arbiter.witnesses.print.figures import is_misread
 from tests.documents import pdf, picture
 from tests.guard.test_exchange import guard
@@ -210,3 +213,10 @@ def test_only_a_doubtful_character_excuses_a_difference(printed, doubtful, claim
     certainties = [0.5 if at == doubtful else 1 for at in range(len(printed))]
     figures = (Field("", text).figure for text in (printed, claimed))
     assert is_misread(next(figures), certainties, next(figures)) is excuses
+
+
+def test_reading_print_leaves_the_callers_arithmetic_as_it_was():
+    smallest = float("5e-324")
+    detector = Detector(RapidOCR(params={"Global.log_level": "error"}).cfg)
+    lines = detector.lines(np.asarray(picture(["Harbour Lane Hardware"]).convert("RGB")))
+    assert (len(lines), (smallest + smallest).hex()) == (1, "0x0.0000000000002p-1022")

@@ -38,6 +38,7 @@ class Reader:
         if "relative_attention_num_buckets" not in self._model.config.to_dict():
             raise ModelError(f"The reader {name!r} must be a T5 model, such as flan-t5.")
         self._scores = Memo[Prompt, list[float]](4096)
+        self._answers = Memo[tuple[str, str], str](1024)
 
     def score(self, prompts: Sequence[str], answers: Sequence[str]) -> NDArray[np.float64]:
         """Return the log-probability of each whole answer to each prompt."""
@@ -54,6 +55,10 @@ class Reader:
 
     def answer(self, prompts: Sequence[str], avoiding: str = "") -> list[str]:
         """Return the greedy answer to each prompt; none starts as `avoiding` does."""
+        keys = [(prompt, avoiding) for prompt in prompts]
+        return self._answers.get(keys, lambda new: self._answer([p for p, _ in new], avoiding))
+
+    def _answer(self, prompts: Sequence[str], avoiding: str) -> list[str]:
         opening = self._tokenizer.encode(avoiding, add_special_tokens=False)[:1] or None
         answers: list[str] = []
         for start in range(0, len(prompts), _BATCH):

@@ -123,7 +123,7 @@ class _AfterPrefix(DynamicLayer):
         self._prefix = keys, values
 
     def update(self, *given: Any, **named: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        keys, values = map(_joined, self._prefix, super().update(*given, **named))
+        keys, values = map(_joined, self._prefix, super().update(*given, **named), strict=True)
         return keys, values
 
     def get_seq_length(self) -> int:

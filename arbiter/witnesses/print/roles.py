@@ -34,7 +34,7 @@ _STANDS_FOR: Mapping[str, Mapping[str, float]] = {
     **{kind: {kind: 1} for kind in ("invoice", "order", "tracking", "customer")},
 }
 _NOT_PRINTED = ("limit", "previous", "office")
-_MOST_LABELS = 24
+_MOST_LABELS, _NEAREST_LABELS = 24, 8
 _SORTED = 0.7
 _ALIKE = (0.72, 0.9)  # The cosines at which two names start to agree, and are one.
 _SAME_ITEM = 0.6
@@ -191,7 +191,7 @@ def _worth_sorting(
     largest = sorted((e for e in entries if e.figure.is_amount), key=_amount, reverse=True)[:4]
     own = [entry for entry in entries if entry.figure.matches(like)][-_MOST_LABELS:]
     labels = {
-        *list(dict.fromkeys(nearest))[:_MOST_LABELS],
+        *list(dict.fromkeys(nearest))[:_NEAREST_LABELS],
         *(e.label for e in (*largest, *own, *entries[-8:])),
     }
     return [entry for entry in entries if entry.label in labels]

@@ -44,7 +44,9 @@ def _mapped(loader: Any, name: str) -> Any:
 
 
 def _widened(weight: torch.Tensor, bias: torch.Tensor | None, hidden: torch.Tensor) -> torch.Tensor:
-    return torch.nn.functional.linear(hidden, weight.float(), None if bias is None else bias.float())
+    return torch.nn.functional.linear(
+        hidden, weight.float(), None if bias is None else bias.float()
+    )
 
 
 class _MappedEmbedding(torch.nn.Module):

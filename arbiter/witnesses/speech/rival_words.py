@@ -44,6 +44,8 @@ def rival_words(
 def _phrases(text: str, other: str) -> list[str]:
     """Return each word of a text, and each pair of words, that the other text lacks."""
     singles = re.findall(r"[^\W\d]{3,}", text)
-    new = {word for word in singles if not mentions(other, word) and not numbers_in(word)}
+    # No text counts as mentioning an article, so one would always seem new.
+    words = {word for word in singles if mentions(text, word) and not numbers_in(word)}
+    new = {word for word in words if not mentions(other, word)}
     pairs = re.findall(r"\b(?=([^\W\d]+ [^\W\d]+))", text)
     return sorted({*new, *(pair for pair in pairs if new.issuperset(pair.split()))})
