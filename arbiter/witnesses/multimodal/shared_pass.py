@@ -119,7 +119,7 @@ class _AfterPrefix(DynamicLayer):
     """
 
     def __init__(self, keys: torch.Tensor, values: torch.Tensor) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._prefix = keys, values
 
     def update(self, *given: Any, **named: Any) -> tuple[torch.Tensor, torch.Tensor]:
