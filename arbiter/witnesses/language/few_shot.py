@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from ruamel.yaml import YAML
@@ -20,7 +21,7 @@ from arbiter.witnesses.multimodal.shared_pass import (
     greedy_replies,
     score_continuations,
 )
-from arbiter.witnesses.runtime import revisions, running, text_models
+from arbiter.witnesses.runtime import memory, revisions, running, text_models
 from arbiter.witnesses.runtime.memo import Memo, by_length
 from arbiter.witnesses.scores import log_softmax
 
@@ -33,6 +34,8 @@ class _Task:
     instruction: str
     field: str
     examples: dict[str, str]
+    draft: str = ""
+    """What a reply roughly looks like, with a gap for the text. It only saves time."""
 
     def prompt(self) -> str:
         shown = "".join(f"Text:{self.entry(text)} {a}\n\n" for text, a in self.examples.items())
@@ -89,9 +92,13 @@ class FewShotModel:
 
     def rewrite(self, task: str, texts: Sequence[str]) -> list[str]:
         """Return the line that the model writes for each text."""
+        draft = _tasks()[task].draft
 
         def write(batch: list[tuple[str, str]]) -> Iterator[str]:
-            replies = greedy_replies(*self._start(task, batch), self._line_ends, _LONGEST_REPLY)
+            inner = (text[:1].lower() + text[1:].rstrip(".") for _, text in batch if draft)
+            drafts = [self._tokens(f" {draft.format(text)}") for text in inner]
+            tree, prompts = self._start(task, batch)
+            replies = greedy_replies(tree, prompts, self._line_ends, _LONGEST_REPLY, drafts)
             return map(str.strip, self._tokenizer.batch_decode(replies))
 
         keys = [(task, text) for text in texts]
@@ -110,15 +117,18 @@ class FewShotModel:
         return Prefix(frame, self._saved.get(task, tokens, lambda: self._encode(frame)))
 
     def _encode(self, frame: Frame) -> Layers:
-        """Examples that were encoded in int8 would double its effect on every score."""
-        model = self._model
-        if text_models.is_rounded(self._name):
-            model = text_models.load_unrounded(AutoModelForCausalLM, self._name)
-        layers = encode_prefix(model, frame).layers or []
+        layers = encode_prefix(self._unrounded(), frame).layers or []
+        memory.return_free_memory()
         if running.precision() != torch.float32:
             return layers
         # In float32 the tasks' examples would take 3 GB. A pass widens them as it copies them.
         return [(keys.half(), values.half()) for keys, values in layers]
+
+    def _unrounded(self) -> Any:
+        """Examples that were encoded in int8 would double its effect on every score."""
+        if not text_models.is_rounded(self._name):
+            return self._model
+        return text_models.load_unrounded(AutoModelForCausalLM, self._name)
 
     def _tokens(self, text: str) -> list[int]:
         return plain_tokens(self._tokenizer, text)

@@ -254,6 +254,7 @@ question:
   instruction: |
     Turn each text into a plain yes or no question. Keep every detail, and use no negative words. Then give the answer that the text gives.
   field: Question
+  draft: "Is {}? yes"
   examples:
     "There is no rust anywhere on the frame.": "Is there rust on the frame? no"
     "Two small children in red coats are feeding ducks at dusk.": "Are two small children in red coats feeding ducks at dusk? yes"

@@ -24,7 +24,7 @@ ROOT = -1
 
 _MANY_REPLIES = 40
 _HOPELESS = 7.0  # Log-odds behind the best: more than any gate tells apart by default.
-_GUESSED = 4
+_GUESSED = 3
 _CHUNK = 512  # Tokens a pass: bounds the mask and the logits.
 
 
@@ -276,17 +276,23 @@ def score_continuations(
 
 
 def greedy_replies(
-    tree: TokenTree, prompts: Sequence[Sequence[int]], stops: Collection[int], longest: int
+    tree: TokenTree,
+    prompts: Sequence[Sequence[int]],
+    stops: Collection[int],
+    longest: int,
+    drafts: Sequence[Sequence[int]] = (),
 ) -> list[list[int]]:
     """Decode a reply to each prompt, all in step, up to a stop token.
 
-    Replies often copy from their prompts, so each pass also tries the tokens that would continue
-    the copy. They count only where the model picks them too, so the result is the greedy one.
+    Each pass also tries the tokens that would continue a rough draft of the reply or, without one,
+    a copy from the prompt. They count only where the model picks them too, so the result is the
+    greedy one.
     """
     replies: list[list[int]] = [[] for _ in prompts]
+    guess_next = _drafted if drafts else _copied
     tips = {index: tree.grow(ROOT, prompt)[-1] for index, prompt in enumerate(prompts)}
     while tips:
-        guesses = {index: _copied(prompts[index], replies[index]) for index in tips}
+        guesses = {index: guess_next((drafts or prompts)[index], replies[index]) for index in tips}
         paths = {index: [tip, *tree.grow(tip, guesses[index])] for index, tip in tips.items()}
         wanted = {node for path in paths.values() for node in path}
         picks = {node: int(scores.argmax()) for node, scores in tree.run(wanted)}
@@ -305,3 +311,11 @@ def greedy_replies(
 def _copied(prompt: Sequence[int], reply: list[int]) -> Sequence[int]:
     start = prompt.index(reply[-1]) + 1 if reply and reply[-1] in prompt else len(prompt)
     return prompt[start : start + _GUESSED]
+
+
+def _drafted(draft: Sequence[int], reply: list[int]) -> Sequence[int]:
+    """A token that is not in the draft is taken to replace the one that was due."""
+    start = 0
+    for token in reply:
+        start = 1 + (draft.index(token, start) if token in draft[start:] else start)
+    return draft[start : start + _GUESSED]
