@@ -27,7 +27,7 @@ def pytest_collection_modifyitems(config, items):
                 left_out.add(item)
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
-    # Two processes that both hold every model would not fit in memory.
+    # Two processes that both hold every model may not fit in memory.
     items.sort(key=lambda item: not item.get_closest_marker("loads_models_elsewhere"))
 
 
