@@ -102,7 +102,8 @@ class Spoken:
             account = call.account(yes_by(-CLEAR), [later])
             return Posed(question=whether(claim), testimony=account, role="speech")
         said = call.text(sorted(near[:3]))
-        may_differ = entailed < 0 and not call.foreign_language
+        is_discussed = likeness[0] >= _RELATED
+        may_differ = entailed < 0 and is_discussed and not call.foreign_language
         if may_differ and (
             pair := rival_words(self._language, premises[0], said, hypothesis, entailed, name)
         ):
@@ -116,7 +117,7 @@ class Spoken:
             )
         overall, nearby = (log_odds(scores, "contradicted") for scores in (whole, exchange))
         against = (overall + max(nearby, overall - 1)) / 2
-        if likeness[0] < _RELATED:  # The reader finds contradictions in what was merely never said.
+        if not is_discussed:  # The reader finds contradictions in what was merely never said.
             against -= _DENIES
         # One exchange may have been taken back, so the whole call must not bear the claim out.
         odds = -against if against > 0 > entailed else max(0.0, entailed) * (nearby < 0)
