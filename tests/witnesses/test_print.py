@@ -11,7 +11,7 @@ from rapidocr import RapidOCR
 
 from arbiter import samples
 from arbiter.claims.fields import Field
-from arbiter.witnesses.print.detection import Detector
+from arbiter.witnesses.print.detection import LineFinder
 from arbiter.witnesses.print.figures import is_misread
 from tests.documents import pdf, picture
 from tests.guard.test_exchange import guard
@@ -217,6 +217,6 @@ def test_only_a_doubtful_character_excuses_a_difference(printed, doubtful, claim
 
 def test_reading_print_leaves_the_callers_arithmetic_as_it_was():
     smallest = float("5e-324")
-    detector = Detector(RapidOCR(params={"Global.log_level": "error"}).cfg)
+    detector = LineFinder(RapidOCR(params={"Global.log_level": "error"}).cfg)
     lines = detector.lines(np.asarray(picture(["Harbour Lane Hardware"]).convert("RGB")))
     assert (len(lines), (smallest + smallest).hex()) == (1, "0x0.0000000000002p-1022")

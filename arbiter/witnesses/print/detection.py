@@ -15,7 +15,7 @@ from onnxruntime import InferenceSession, SessionOptions
 from rapidocr.ch_ppocr_det import TextDetector
 
 
-class Detector:
+class LineFinder:
     """Finds the lines of print, with the settings of a `RapidOCR` engine."""
 
     def __init__(self, settings: Any) -> None:

@@ -16,7 +16,7 @@ from rapidocr import RapidOCR
 
 from arbiter.case import Picture
 from arbiter.decision import Box
-from arbiter.witnesses.print.detection import Detector
+from arbiter.witnesses.print.detection import LineFinder
 from arbiter.witnesses.runtime import running
 from arbiter.witnesses.runtime.memo import Memo
 
@@ -72,7 +72,7 @@ class Ocr:
 
     def __init__(self) -> None:
         self._engine: Any = RapidOCR(params=_SETTINGS)
-        self._detector = Detector(self._engine.cfg)
+        self._finder = LineFinder(self._engine.cfg)
         self._read = Memo[object, tuple[Phrase, ...]](512)
 
     def phrases(self, picture: Picture) -> tuple[Phrase, ...]:
@@ -116,7 +116,7 @@ class Ocr:
             part = pixels[start : start + tile] if axis else pixels[:, start : start + tile]
             first = start + _OVERLAP / 2 if start else 0
             last = start + tile - _OVERLAP / 2 if start + tile < length else length
-            for corners in self._detector.lines(part):
+            for corners in self._finder.lines(part):
                 corners[:, axis] += start
                 if first <= corners[:, axis].mean() < last:
                     found.append(corners * enlarged)
